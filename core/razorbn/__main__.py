@@ -1,0 +1,5 @@
+"""`python -m razorbn`."""
+
+from razorbn.cli.main import main
+
+main()

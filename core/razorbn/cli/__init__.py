@@ -1,0 +1,1 @@
+"""The `razorbn` command: its shell and `learn`. Other commands are plugins."""

@@ -1,0 +1,65 @@
+"""The command's shell: it finds subcommands and turns a user's mistake into one message."""
+
+import gc
+import logging
+from typing import Any
+
+import click
+
+from razorbn import __version__
+from razorbn.cli.learn import learn
+from razorbn.errors import PluginError, RazorbnError
+from razorbn.registry import commands
+
+
+class _Mistake(click.ClickException):
+    exit_code = 2
+
+
+def _broken(name: str, reason: str) -> click.Command:
+    """Stand in for a command that cannot be loaded, so that the others still work."""
+
+    def complain() -> None:
+        raise _Mistake(reason)
+
+    anything = {"ignore_unknown_options": True, "allow_extra_args": True}
+    return click.Command(name, anything, complain, help=f"Broken: {reason}")
+
+
+class _Shell(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self.commands, *commands.names()]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in commands.entries:
+            return self.commands.get(cmd_name)
+        try:
+            return commands.get(cmd_name)  # type: ignore[no-any-return]
+        except PluginError as error:
+            return _broken(cmd_name, str(error))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except RazorbnError as error:
+            raise _Mistake(str(error)) from None
+        except MemoryError as error:
+            raise _Mistake(f"out of memory. {error}") from None
+
+
+@click.group(cls=_Shell, commands=[learn], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="razorbn")
+def razorbn() -> None:
+    """Learn Bayesian networks from tables."""
+
+
+def main() -> None:
+    """Run the command as a process of its own."""
+    logger = logging.getLogger("razorbn")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    gc.set_threshold(200_000)  # importing numba makes many objects and little garbage
+    try:
+        razorbn(prog_name="razorbn")
+    finally:
+        gc.freeze()  # nor need they be collected at exit

@@ -1,0 +1,86 @@
+"""The clock that ends a run at its time limit or at Ctrl-C."""
+
+import contextlib
+import math
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from typing import Final
+
+import numpy as np
+
+from razorbn.compiled import Bools, Callback, Struct, call, inlined, struct
+from razorbn.compiled.kernel import compilation
+
+TIME_LIMIT: Final = "time limit"
+INTERRUPTED: Final = "interrupted"
+
+_WORK_BETWEEN_LOOKS = 20_000_000
+
+
+@struct
+class Alarm(Struct):
+    """A kernel's view of the clock."""
+
+    look: Callback
+    rung: Bools
+    work: int = 0
+
+
+@inlined
+def out_of_time(alarm: Alarm, work: int) -> bool:
+    """Report about `work` nanoseconds of work, and learn whether to stop."""
+    alarm.work += work
+    if alarm.work > _WORK_BETWEEN_LOOKS:
+        alarm.work = 0
+        call(alarm.look, alarm)  # entering Python also lets it handle a pending Ctrl-C
+    return alarm.rung[0]  # type: ignore[no-any-return]
+
+
+class Clock:
+    """Measures a run, leaving out the time spent compiling."""
+
+    def __init__(self, limit: float | None = None) -> None:
+        self.limit = math.inf if limit is None else limit
+        self.stopped: str | None = None
+        """Why the run was cut short, once some step has been told to stop."""
+        self._interrupted = False
+        self._started = time.perf_counter() - compilation.seconds
+
+    @property
+    def elapsed(self) -> float:
+        return time.perf_counter() - compilation.seconds - self._started
+
+    def expired(self) -> bool:
+        """Tell whether to stop. A step that hears yes returns its best answer so far."""
+        if self._interrupted:
+            self.stopped = self.stopped or INTERRUPTED
+        elif self.elapsed >= self.limit:
+            self.stopped = TIME_LIMIT
+        return self.stopped is not None
+
+    def alarm(self) -> Alarm:
+        """Make an alarm for one thread's kernels."""
+        rung = np.zeros(1, np.bool_)
+        return Alarm(look=Callback.python(lambda: rung.fill(self.expired())), rung=rung)
+
+    @contextlib.contextmanager
+    def catching_interrupts(self) -> Iterator[None]:
+        """Turn a first Ctrl-C into a request to stop. A second one raises as usual."""
+
+        def interrupt(*_: object) -> None:
+            if self._interrupted or compilation.active:
+                raise KeyboardInterrupt
+            self._interrupted = True
+
+        usual = signal.default_int_handler
+        in_main = threading.current_thread() is threading.main_thread()
+        if not in_main or signal.getsignal(signal.SIGINT) is not usual:
+            yield
+            return
+        signal.signal(signal.SIGINT, interrupt)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, usual)

@@ -1,0 +1,115 @@
+"""The decorators that compile a function with numba."""
+
+import contextlib
+import logging
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import attrs
+import numpy as np
+from numba import extending, types
+from numba.core.caching import FunctionCache, NullCache
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+
+from razorbn.compiled import sources
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+unsigned = np.uint64
+"""Marks an index in a hot loop, which spares numba's check for a negative one."""
+
+_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+@attrs.define
+class Compilation:
+    """What this process has spent on compiling, which time limits leave out."""
+
+    seconds: float = 0.0
+    active: bool = False
+    announced: bool = False
+
+
+compilation = Compilation()
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._cache_file._source_stamp
+        self._cache_file._source_stamp = (stamp, sources.fingerprint(function.__module__))
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        found = super().load_overload(signature, context)
+        if found is None and not compilation.announced:
+            compilation.announced = True
+            logging.getLogger("razorbn").warning(
+                "compiling for this machine; it takes some seconds and happens once"
+            )
+        return found
+
+
+class _Compiled(CPUDispatcher):  # type: ignore[misc]
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        # Without this, numba compiles again for each constant argument and width of integer.
+        widened = [types.int64 if _is_signed(arg) else types.unliteral(arg) for arg in args]
+        return super().get_call_template(widened, kws)
+
+
+class _Routine(_Compiled):
+    def __call__(self, *_: Any) -> Any:
+        raise TypeError(f"only compiled code can call the routine {self.__name__}")
+
+
+def _is_signed(numba_type: Any) -> bool:
+    return isinstance(numba_type, types.Integer) and numba_type.signed
+
+
+class _Kernel(_Compiled):
+    def compile(self, signature: Any) -> Any:
+        with global_compiler_lock:
+            if isinstance(self._cache, NullCache):  # type: ignore[has-type]
+                with contextlib.suppress(RuntimeError):  # typed at a prompt: no file to cache by
+                    self._cache = _Cache(self.py_func)
+            nested, compilation.active = compilation.active, True
+            started = time.perf_counter()
+            try:
+                return super().compile(signature)
+            finally:
+                compilation.active = nested
+                if not nested:
+                    compilation.seconds += time.perf_counter() - started
+
+
+def _dispatcher(kind: type[_Compiled], function: F, **options: bool) -> F:
+    sources.watch(function.__module__)
+    return cast(F, kind(function, locals={}, targetoptions=_OPTIONS | options))
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python or a `Callback` calls.
+
+    It releases the GIL, is cached on disk and may not allocate arrays.
+    """
+    return _dispatcher(_Kernel, function, nogil=True)
+
+
+def routine(function: F) -> F:
+    """Compile a function that only kernels and other routines call."""
+    return _dispatcher(_Routine, function, no_cpython_wrapper=True)
+
+
+def inlined(function: F) -> F:
+    """Make a `routine` that is small enough to copy into each caller."""
+    return _dispatcher(_Routine, function, no_cpython_wrapper=True, forceinline=True)
+
+
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Define an operation in LLVM's own terms, as `numba.extending.intrinsic` does."""
+    sources.watch(definition.__module__)
+    return cast(Callable[..., Any], extending.intrinsic(definition))
+
+
+sources.watch(__name__)

@@ -1,0 +1,191 @@
+"""Structs: state that Python builds and kernels receive as one pointer.
+
+Unlike a tuple of arrays, a struct costs nothing to pass on, its numbers can be assigned to,
+and it can hide behind a `Callback`, so that one compiled search serves every score.
+"""
+
+import ctypes
+import typing
+from typing import Annotated, Any, ClassVar, TypeVar, dataclass_transform
+
+import numpy as np
+from llvmlite import ir
+from numba import extending, from_dtype, types
+from numba.core import cgutils, imputils
+from numba.core.typing import templates
+from numba.np.arrayobj import populate_array
+from numpy.typing import NDArray
+
+from razorbn.compiled import sources
+
+# Contiguous arrays, with their number of dimensions.
+Bools = Annotated[NDArray[np.bool_], 1]
+Bools2 = Annotated[NDArray[np.bool_], 2]
+Codes = Annotated[NDArray[np.int16], 1]
+Codes2 = Annotated[NDArray[np.int16], 2]
+Ints = Annotated[NDArray[np.int32], 1]
+Ints2 = Annotated[NDArray[np.int32], 2]
+Longs = Annotated[NDArray[np.int64], 1]
+Longs2 = Annotated[NDArray[np.int64], 2]
+Words = Annotated[NDArray[np.uint64], 1]
+Words2 = Annotated[NDArray[np.uint64], 2]
+Floats = Annotated[NDArray[np.float64], 1]
+Floats2 = Annotated[NDArray[np.float64], 2]
+
+_NUMBERS = {
+    int: (ctypes.c_int64, types.int64),
+    float: (ctypes.c_double, types.float64),
+    bool: (ctypes.c_bool, types.boolean),
+}
+_I64 = ir.IntType(64)
+
+
+class StructType(types.Type):  # type: ignore[misc]
+    """numba's view of a struct: the offset and type of each field."""
+
+    def __init__(self, name: str, fields: dict[str, tuple[int, Any]]) -> None:
+        self.fields = fields
+        super().__init__(name)
+
+    @property
+    def key(self) -> Any:
+        return self.name, tuple(self.fields.items())
+
+
+class Struct(ctypes.Structure):
+    """Base of the classes that `struct` decorates; as a field's type, an opaque struct."""
+
+    _numba_type_: ClassVar[StructType] = StructType("Struct", {})
+    _packers: ClassVar[dict[str, Any]] = {}
+    _names: ClassVar[frozenset[str]] = frozenset()
+
+    def __init__(self, **fields: Any) -> None:
+        if not self._packers.keys() <= fields.keys() <= self._names:
+            raise TypeError(f"{type(self).__name__} takes the fields {sorted(self._names)}")
+        held = self.__dict__
+        for name, pack in self._packers.items():
+            held[name] = value = fields.pop(name)
+            fields["_" + name] = pack(value)
+        super().__init__(**fields)
+        held["address"] = ctypes.addressof(self)
+
+
+S = TypeVar("S", bound=Struct)
+
+
+@dataclass_transform(kw_only_default=True)
+def struct(cls: type[S]) -> type[S]:
+    """Lay out a `Struct` from its annotations.
+
+    A field is an `int`, `float` or `bool` (zero unless given), one of this module's arrays, another
+    struct, or a tuple of structs. Numbers and array contents may change; nothing else may.
+    """
+    sources.watch(cls.__module__)
+    layout, numba_types, packers = [], {}, {}
+    for name, annotation in cls.__annotations__.items():
+        if annotation in _NUMBERS:
+            if vars(cls).get(name):
+                raise TypeError(f"the default of {cls.__name__}.{name} must be zero")
+            c_type, numba_types[name] = _NUMBERS[annotation]
+            layout.append((name, c_type))
+        else:
+            words, numba_types[name], packers[name] = _reference(name, annotation)
+            layout.append(("_" + name, ctypes.c_int64 * words if words > 1 else ctypes.c_int64))
+    cls._fields_ = layout
+    cls._packers, cls._names = packers, frozenset(numba_types)
+    offsets = [getattr(cls, name).offset for name, _ in layout]
+    fields = dict(zip(numba_types, zip(offsets, numba_types.values(), strict=True), strict=True))
+    cls._numba_type_ = StructType(f"{cls.__module__}.{cls.__qualname__}", fields)
+    return cls
+
+
+def _reference(name: str, annotation: Any) -> tuple[int, Any, Any]:
+    """Return a field's size in words, its numba type, and the function that packs a value."""
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is None:
+        return 1, annotation._numba_type_, ctypes.addressof
+    if origin is tuple:
+        return 2, types.Array(arguments[0]._numba_type_, 1, "C"), _pack_structs
+    dtype, ndim = np.dtype(typing.get_args(typing.get_args(arguments[0])[1])[0]), arguments[1]
+
+    def pack_array(array: NDArray[Any]) -> tuple[int, ...]:
+        if array.dtype != dtype or array.ndim != ndim or not array.flags.c_contiguous:
+            raise TypeError(f"{name} must be a contiguous {ndim}-dimensional array of {dtype}")
+        return (address_of(array), *array.shape)
+
+    return 1 + ndim, types.Array(from_dtype(dtype), ndim, "C"), pack_array
+
+
+def _pack_structs(structs: tuple[Struct, ...]) -> tuple[int, int]:
+    if not structs:
+        return 0, 0
+    addresses = (ctypes.c_int64 * len(structs))(*map(ctypes.addressof, structs))
+    structs[0].__dict__.setdefault("_tuples", []).append(addresses)  # lives as long as they do
+    return ctypes.addressof(addresses), len(structs)
+
+
+def address_of(array: NDArray[Any]) -> int:
+    """Return where an array's data start."""
+    if array.size and array.flags.writeable:  # several times quicker than `array.ctypes`
+        return ctypes.addressof(ctypes.c_char.from_buffer(array.data))
+    return array.ctypes.data
+
+
+extending.register_model(StructType)(extending.models.OpaqueModel)
+
+
+@extending.unbox(StructType)  # type: ignore[untyped-decorator]
+def _unbox(_: StructType, value: Any, c: Any) -> Any:
+    address = c.pyapi.object_getattr_string(value, "address")
+    pointer = c.pyapi.long_as_voidptr(address)
+    c.pyapi.decref(address)
+    return extending.NativeValue(pointer)
+
+
+@templates.infer_getattr
+class _Fields(templates.AttributeTemplate):  # type: ignore[misc]
+    key = StructType
+
+    def generic_resolve(self, owner: StructType, name: str) -> Any:
+        return owner.fields[name][1] if name in owner.fields else None
+
+
+def _field_pointer(builder: Any, base: Any, offset: int, llvm_type: Any) -> Any:
+    return builder.bitcast(builder.gep(base, [_I64(offset)]), llvm_type.as_pointer())
+
+
+@imputils.lower_getattr_generic(StructType)  # type: ignore[untyped-decorator]
+def _get(context: Any, builder: Any, owner: StructType, base: Any, name: str) -> Any:
+    offset, field = owner.fields[name]
+
+    def load_fixed(word: int, llvm_type: Any) -> Any:
+        value = builder.load(_field_pointer(builder, base, offset + 8 * word, llvm_type))
+        # Lets LLVM keep it in a register across stores to the arrays.
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return value
+
+    if isinstance(field, StructType):
+        return load_fixed(0, cgutils.voidptr_t)
+    if not isinstance(field, types.Array):
+        pointer = _field_pointer(builder, base, offset, context.get_data_type(field))
+        return context.unpack_value(builder, field, pointer)
+    item = context.get_data_type(field.dtype)
+    size = _I64(context.get_abi_sizeof(item))
+    shape = [load_fixed(1 + axis, _I64) for axis in range(field.ndim)]
+    strides = [size] if field.ndim == 1 else [builder.mul(size, shape[1]), size]
+    array = context.make_array(field)(context, builder)
+    populate_array(array, load_fixed(0, item.as_pointer()), shape, strides, size, meminfo=None)
+    return array._getvalue()
+
+
+@imputils.lower_setattr_generic(StructType)  # type: ignore[untyped-decorator]
+def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
+    offset, field = signature.args[0].fields[name]
+    if isinstance(field, StructType | types.Array):
+        raise TypeError(f"only a struct's numbers can be assigned to, not {name}")
+    value = context.cast(builder, arguments[1], signature.args[1], field)
+    pointer = _field_pointer(builder, arguments[0], offset, context.get_data_type(field))
+    context.pack_value(builder, field, value, pointer)
+
+
+sources.watch(__name__)

@@ -1,0 +1,105 @@
+"""The table that every step learns from."""
+
+import functools
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from razorbn.compiled import Bools2, Codes2, Floats, Floats2
+from razorbn.counting.index import Index, build_index
+from razorbn.errors import DataError, unknown
+
+
+@attrs.frozen(eq=False, slots=False, repr=False)
+class Table:
+    """Typed, coded columns, in the order of their names. A variable's number is its place here."""
+
+    names: tuple[str, ...]
+    states: tuple[tuple[str, ...], ...]
+    """Each variable's states; none for a continuous one."""
+    codes: Codes2
+    """`codes[variable, row]` is a state's number (0 if continuous), or -1 where the value is missing."""
+    values: Floats2 | None = None
+    """`values[variable, row]` for continuous variables, NaN where missing."""
+    weights: Floats | None = None
+    """How many times each row counts."""
+    masks: Bools2 | None = None
+    """`masks[variable, row]` is false where the row says nothing of that variable's causes."""
+    notes: tuple[str, ...] = ()
+    """What was decided while reading."""
+
+    def __repr__(self) -> str:
+        return f"<Table of {self.rows} rows and {len(self.names)} variables>"
+
+    @property
+    def rows(self) -> int:
+        return int(self.codes.shape[1])
+
+    @functools.cached_property
+    def sample_size(self) -> float:
+        """The number of rows, each counted by its weight."""
+        return float(self.rows if self.weights is None else self.weights.sum())
+
+    @functools.cached_property
+    def arities(self) -> tuple[int, ...]:
+        return tuple(map(len, self.states))
+
+    @functools.cached_property
+    def index(self) -> Index:
+        return build_index(self)
+
+    @functools.cached_property
+    def kinds(self) -> Mapping[str, list[str]]:
+        """The kinds of data present (`discrete`, `continuous`, `missing`) and their variables."""
+        kinds: dict[str, list[str]] = {}
+        for name, states, has_gaps in zip(
+            self.names, self.states, self.index.has_gaps.tolist(), strict=False
+        ):
+            kinds.setdefault("discrete" if states else "continuous", []).append(name)
+            if has_gaps:
+                kinds.setdefault("missing", []).append(name)
+        return kinds
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """A fingerprint of the data, the same under any column order or file format."""
+        digest = hashlib.sha256(json.dumps([self.names, self.states]).encode())
+        for array in (self.codes, self.values, self.weights, self.masks):
+            digest.update(b"-" if array is None else array.data)
+        return f"sha256:{digest.hexdigest()}"
+
+    def number(self, name: str) -> int:
+        """Return a variable's number."""
+        if name not in self.names:
+            raise DataError(unknown("variable", name, self.names))
+        return self.names.index(name)
+
+    def select(self, names: Sequence[str]) -> "Table":
+        """Keep only some variables."""
+        kept = sorted(map(self.number, names))
+        if len(kept) == len(self.names):
+            return self
+        return attrs.evolve(
+            self,
+            names=tuple(self.names[variable] for variable in kept),
+            states=tuple(self.states[variable] for variable in kept),
+            codes=self.codes[kept],
+            values=None if self.values is None else self.values[kept],
+            masks=None if self.masks is None else self.masks[kept],
+        )
+
+    def to_arrow(self) -> Any:
+        """Return a pyarrow table; its `to_pandas` gives categorical columns."""
+        from razorbn.data.export import to_arrow
+
+        return to_arrow(self)
+
+    def to_pandas(self) -> Any:
+        return self.to_arrow().to_pandas()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return attrs.asdict(self, recurse=False)  # without the index, which holds addresses

@@ -1,0 +1,74 @@
+"""The hooks through which packages offer components and watch runs.
+
+Most packages need none of these: an entry point in a group such as `razorbn.scores` is enough.
+A module named in the entry-point group `razorbn` may implement any of them, marked `@hookimpl`.
+
+Each `razorbn_<kind>` hook runs once, when that kind is first looked up. It calls
+`register(name, component)` for each component, giving either the class or, so that it is
+imported only when a recipe names it, the text `"module:Class"`.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pluggy
+
+hookspec = pluggy.HookspecMarker("razorbn")
+hookimpl = pluggy.HookimplMarker("razorbn")
+
+Register = Callable[[str, Any], None]
+
+
+@hookspec
+def razorbn_tests(register: Register) -> None:
+    """Offer `IndependenceTest` classes, which tell whether x is independent of y given a set."""
+
+
+@hookspec
+def razorbn_scores(register: Register) -> None:
+    """Offer `Score` classes, which tell how good a child is with given parents."""
+
+
+@hookspec
+def razorbn_rules(register: Register) -> None:
+    """Offer `SeparatorRule` classes, which tell which candidates or subsets need no test."""
+
+
+@hookspec
+def razorbn_operators(register: Register) -> None:
+    """Offer `Operator` classes, which list the moves that lead on from a graph."""
+
+
+@hookspec
+def razorbn_strategies(register: Register) -> None:
+    """Offer `Strategy` classes, the steps of recipes."""
+
+
+@hookspec
+def razorbn_estimators(register: Register) -> None:
+    """Offer `Estimator` classes, which fit a graph's parameters."""
+
+
+@hookspec
+def razorbn_formats(register: Register) -> None:
+    """Offer `Format` classes, each under the file extension that it reads or writes."""
+
+
+@hookspec
+def razorbn_recipes(register: Register) -> None:
+    """Offer recipes. The component is a package that holds the file `<name>.yaml`."""
+
+
+@hookspec
+def razorbn_commands(register: Register) -> None:
+    """Offer click commands. `--help` imports them all, so they import the rest late."""
+
+
+@hookspec
+def razorbn_event(event: str, details: Mapping[str, Any]) -> None:
+    """Watch every run in this process; `learn(observer=...)` watches one.
+
+    `step` (name) comes before each step, and `move` (number, score, gain, text, runners_up)
+    before each move of a local search. An observer changes nothing; if it raises, the run ends.
+    Searches make no events when nobody watches.
+    """

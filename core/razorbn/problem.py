@@ -1,0 +1,142 @@
+"""What a strategy is given, and what it hands on."""
+
+import functools
+import logging
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import attrs
+
+from razorbn.clock import Clock
+from razorbn.compiled import Bools2
+from razorbn.components import IndependenceTest, Score, check_accepts, scores, tests
+from razorbn.constraints import Constraints
+from razorbn.data.table import Table
+from razorbn.errors import RecipeError
+from razorbn.graph import CPDAG, DAG
+from razorbn.recipe import Recipe
+from razorbn.scoring import Scoring
+
+Observer = Callable[[str, Mapping[str, Any]], None]
+
+
+@attrs.frozen(eq=False)
+class Findings:
+    """What the steps so far have found."""
+
+    dag: DAG | None = None
+    cpdag: CPDAG | None = None
+    """Given only where it does not follow from `dag` and the knowledge."""
+    restrictions: Mapping[str, Bools2] = attrs.field(factory=dict)
+    """By step name, the arcs (`[child, parent]`) to which later steps must keep."""
+    bound: float | None = None
+    """No graph within `scope` scores higher."""
+    optimal: bool = False
+    scope: str | None = None
+    """The graphs that `bound` and `optimal` speak of, in words."""
+    details: Mapping[str, Any] = attrs.field(factory=dict)
+    """Plain data to save with the result, or objects with a `to_setting` method."""
+    extras: Mapping[str, Any] = attrs.field(factory=dict)
+    """Anything else that later steps can use. It is not saved."""
+
+    def with_graph(self, dag: DAG, cpdag: CPDAG | None = None) -> "Findings":
+        """Put in a new graph, of which nothing is proven."""
+        return Findings(dag, cpdag, self.restrictions, details=self.details, extras=self.extras)
+
+
+@attrs.frozen(eq=False, slots=False)
+class Run:
+    """What all steps share."""
+
+    table: Table
+    recipe: Recipe
+    knowledge: Constraints
+    """The user's own constraints, without any step's restrictions."""
+    seed: int
+    threads: int
+    clock: Clock
+    observers: tuple[Observer, ...] = ()
+    notes: list[str] = attrs.field(factory=list)
+    steps: list[dict[str, Any]] = attrs.field(factory=list)
+    """The stats of each step that has begun."""
+
+    @functools.cached_property
+    def score(self) -> Score:
+        if self.recipe.score is None:
+            raise RecipeError("score: this recipe's steps need a score, and it names none")
+        check_accepts(scores, self.recipe.score, self.table)
+        return self.recipe.score
+
+    @functools.cached_property
+    def test(self) -> IndependenceTest:
+        if self.recipe.test is None:
+            raise RecipeError("test: this recipe's steps need a test, and it names none")
+        check_accepts(tests, self.recipe.test, self.table)
+        return self.recipe.test
+
+    @functools.cached_property
+    def scoring(self) -> Scoring:
+        """The recipe's score on the table. Its cache lasts from step to step."""
+        budget = self.recipe.cache_megabytes
+        return Scoring(
+            self.score, self.table, threads=self.threads, clock=self.clock, cache_megabytes=budget
+        )
+
+    @property
+    def families_scored(self) -> int:
+        return self.scoring.scorer.families if "scoring" in vars(self) else 0
+
+
+@attrs.frozen(eq=False)
+class Problem:
+    """One step's view of a run."""
+
+    run: Run
+    constraints: Constraints
+    """The user's knowledge, narrowed by those earlier steps that this one does not lift."""
+    restricted_by: tuple[str, ...] = ()
+    """The names of those steps."""
+    stats: dict[str, Any] = attrs.field(factory=dict)
+    """For the step to fill in with plain data, such as `moves`, and `stopped` with its reason."""
+
+    @property
+    def table(self) -> Table:
+        return self.run.table
+
+    @property
+    def score(self) -> Score:
+        return self.run.score
+
+    @property
+    def test(self) -> IndependenceTest:
+        return self.run.test
+
+    @property
+    def scoring(self) -> Scoring:
+        return self.run.scoring
+
+    @property
+    def seed(self) -> int:
+        return self.run.seed
+
+    @property
+    def threads(self) -> int:
+        return self.run.threads
+
+    @property
+    def clock(self) -> Clock:
+        return self.run.clock
+
+    @property
+    def observed(self) -> bool:
+        """Whether anyone listens to events; if not, do not spend time on making them."""
+        return bool(self.run.observers)
+
+    def emit(self, event: str, **details: Any) -> None:
+        for observer in self.run.observers:
+            observer(event, details)
+
+    def note(self, text: str) -> None:
+        """Tell the user something that they should know about the result."""
+        self.run.notes.append(text)
+        logging.getLogger("razorbn").info("%s", text)

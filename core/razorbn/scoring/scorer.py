@@ -1,0 +1,218 @@
+"""A score bound to a table, with a bounded cache."""
+
+import contextlib
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from razorbn.clock import Alarm, Clock, out_of_time
+from razorbn.compiled import (
+    Bools,
+    Floats,
+    Floats2,
+    Ints,
+    Longs,
+    Struct,
+    call,
+    kernel,
+    python_errors,
+    routine,
+    struct,
+)
+from razorbn.compiled.randomness import scramble
+from razorbn.errors import PluginError
+from razorbn.limits import CACHE_MEGABYTES, MAX_FAMILY_CELLS, MAX_PARENTS
+from razorbn.request import new_request
+from razorbn.scoring.crew import Hand, collect, new_hand, post, working
+
+if TYPE_CHECKING:
+    from razorbn.components import Score
+    from razorbn.data.table import Table
+
+_ROWS_PER_VARIABLE = 256
+_WORK_PER_THREAD = 50_000_000  # variables squared times rows; less would not repay a thread
+_WORK_PER_SHARE = 100_000  # families times rows
+_WORK_PER_ROUND = 50_000_000  # the same, between two looks at the clock
+
+
+@struct
+class Scorer(Struct):
+    """What compiled searches pass to `toggle_scores` and `family_score`.
+
+    The cache holds one row per child and parent set, and overwrites the oldest.
+    """
+
+    hands: tuple[Hand, ...]
+    alarm: Alarm
+    arities: Ints
+    cache: Floats2
+    keys: Longs
+    lookup: Ints
+    pending: Ints
+    rows: int
+    threads: int = 0
+    stored: int = 0
+    families: int = 0
+
+
+class Scoring:
+    """Owns a `Scorer`, its threads and its cache. One thread at a time may use it."""
+
+    def __init__(
+        self,
+        score: "Score",
+        table: "Table",
+        *,
+        threads: int = 1,
+        clock: Clock | None = None,
+        cache_megabytes: float = CACHE_MEGABYTES,
+    ) -> None:
+        variables = len(table.names)
+        worthwhile = variables * variables * table.rows // _WORK_PER_THREAD + 1
+        requests = [
+            new_request(variables) for _ in range(min(threads, worthwhile) if score.threaded else 1)
+        ]
+        slots = int(cache_megabytes * 2**20) // (8 * variables + 24)
+        slots = max(1, min(slots, _ROWS_PER_VARIABLE * variables))
+        self.scorer = Scorer(
+            hands=tuple(new_hand(request, score.bind(table, request)) for request in requests),
+            alarm=(clock or Clock()).alarm(),
+            arities=np.array([arity or 1 for arity in table.arities], np.int32),
+            cache=np.empty((slots, variables)),
+            keys=np.empty(slots, np.int64),
+            lookup=np.zeros(2 << slots.bit_length(), np.int32),
+            pending=np.empty(variables, np.int32),
+            rows=table.rows,
+            threads=1,
+        )
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[Scorer]:
+        """Lend the scorer to kernels, with its threads at work."""
+        scorer = self.scorer
+        with (
+            python_errors(),
+            working(scorer.hands[1:]) if scorer.hands[1:] else contextlib.nullcontext(),
+        ):
+            scorer.threads = len(scorer.hands)
+            try:
+                yield scorer
+            finally:
+                scorer.threads = 1
+
+    def local_scores(self, parents: Sequence[Sequence[int]]) -> Floats:
+        """Score each variable with its sorted parents."""
+        sizes = np.fromiter(map(len, parents), np.int32, len(parents))
+        members = np.fromiter(itertools.chain.from_iterable(parents), np.int32)
+        scores = np.empty(len(parents))
+        with python_errors():
+            _score_families(self.scorer, members, sizes, scores)
+        return scores
+
+
+@routine
+def _evaluate(
+    scorer: Scorer, child: int, parents: Ints, first: int, stop: int, out: Floats
+) -> None:
+    """Share `pending[first:stop]` among the threads, and write each value to `out[other]`."""
+    shares = max(
+        1, min(scorer.threads, (stop - first) * scorer.rows // _WORK_PER_SHARE, stop - first)
+    )
+    for share in range(shares - 1, -1, -1):
+        hand = scorer.hands[share]
+        request, count = hand.request, 0
+        for at in range(first + share, stop, shares):
+            request.others[count] = scorer.pending[at]
+            count += 1
+        for at in range(len(parents)):
+            request.given[at] = parents[at]
+        request.target, request.size, request.count = child, len(parents), count
+        if share:
+            post(hand)
+        else:
+            call(hand.answer, request)
+    for share in range(shares):
+        collect(scorer.hands[share])
+        request = scorer.hands[share].request
+        for at in range(request.count):
+            if not request.values[at] < np.inf:
+                raise PluginError("the score gave NaN or infinity; use -inf to rule a family out")
+            out[request.others[at]] = request.values[at]
+    scorer.families += stop - first
+
+
+@routine
+def _cached_row(scorer: Scorer, child: int, parents: Ints) -> Floats:
+    key = scramble(-1 - child)
+    for at in range(len(parents)):
+        key += scramble(parents[at])
+    entry = key & (len(scorer.lookup) - 1)
+    slot = scorer.lookup[entry] - 1
+    if slot < 0 or scorer.keys[slot] != key:
+        slot = scorer.stored % len(scorer.keys)
+        scorer.stored += 1
+        scorer.lookup[entry], scorer.keys[slot] = slot + 1, key
+        for other in range(scorer.cache.shape[1]):
+            scorer.cache[slot, other] = np.nan
+    return scorer.cache[slot]  # type: ignore[no-any-return]
+
+
+@routine
+def _cells(scorer: Scorer, child: int, parents: Ints) -> float:
+    cells = float(scorer.arities[child])
+    for at in range(len(parents)):
+        cells *= scorer.arities[parents[at]]
+    return cells
+
+
+@routine
+def toggle_scores(scorer: Scorer, child: int, parents: Ints, wanted: Bools) -> Floats:
+    """Score `child` with its sorted `parents`, and with each wanted variable added or removed.
+
+    In the row returned, entry `child` is the family as it is, which must be within the limits. A
+    family beyond them scores minus infinity. An entry is NaN if time ran out first. The row is
+    valid until the scorer's next use.
+    """
+    row = _cached_row(scorer, child, parents)
+    room = MAX_FAMILY_CELLS / _cells(scorer, child, parents) if len(parents) < MAX_PARENTS else 0.0
+    scorer.pending[0] = child
+    count, member = int(np.isnan(row[child])), 0
+    for other in range(len(row)):
+        is_parent = member < len(parents) and parents[member] == other
+        member += is_parent
+        if wanted[other] and other != child and np.isnan(row[other]):
+            if is_parent or scorer.arities[other] <= room:
+                scorer.pending[count] = other
+                count += 1
+            else:
+                row[other] = -np.inf
+    first = 0
+    while first < count:
+        stop = min(count, first + scorer.threads * (1 + _WORK_PER_ROUND // scorer.rows))
+        _evaluate(scorer, child, parents, first, stop, row)
+        if out_of_time(scorer.alarm, (stop - first) * (200 + scorer.rows // 4)):
+            break
+        first = stop
+    return row
+
+
+@routine
+def family_score(scorer: Scorer, child: int, parents: Ints) -> float:
+    """Score `child` with its sorted `parents`: minus infinity beyond the limits."""
+    if len(parents) > MAX_PARENTS or _cells(scorer, child, parents) > MAX_FAMILY_CELLS:
+        return -np.inf
+    row = _cached_row(scorer, child, parents)
+    if np.isnan(row[child]):
+        scorer.pending[0] = child
+        _evaluate(scorer, child, parents, 0, 1, row)
+    return row[child]  # type: ignore[no-any-return]
+
+
+@kernel
+def _score_families(scorer: Scorer, members: Ints, sizes: Ints, scores: Floats) -> None:
+    start = 0
+    for child in range(len(sizes)):
+        scores[child] = family_score(scorer, child, members[start : start + sizes[child]])
+        start += sizes[child]

@@ -1,0 +1,1 @@
+"""The built-in components, written against the same interfaces as any third party's."""

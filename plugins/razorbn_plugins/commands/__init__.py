@@ -1,0 +1,1 @@
+"""Subcommands. `--help` imports them all, so each imports the rest of razorbn late."""

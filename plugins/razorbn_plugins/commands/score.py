@@ -1,0 +1,46 @@
+"""`razorbn score`."""
+
+import json
+import math
+
+import click
+
+
+@click.command()
+@click.argument("graph")
+@click.argument("table")
+@click.option(
+    "--score", "name", metavar="NAME", help="By default the result's own, or else that of `auto`."
+)
+@click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Such as score.ess=10.")
+@click.option("--by-variable", is_flag=True, help="Show each variable's part too.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def score(
+    graph: str,
+    table: str,
+    name: str | None,
+    changes: tuple[str, ...],
+    by_variable: bool,
+    as_json: bool,
+) -> None:
+    """Score a graph on a table.
+
+    GRAPH is a saved result, a network file, or a model string such as '[a][b|a]'.
+    """
+    from razorbn import Score, api
+    from razorbn.cli.learn import parse_changes
+    from razorbn.settings import structure, unstructure
+    from razorbn.storage import read_graph
+    from razorbn.summary import printable
+
+    holder = read_graph(graph)
+    settings = unstructure(api.resolve_score(holder, name))
+    settings |= {key.removeprefix("score."): value for key, value in parse_changes(changes).items()}
+    parts = api.local_scores(holder, table, structure(Score, settings, "score"))
+    total = math.fsum(parts.values())
+    if as_json:
+        click.echo(json.dumps({"name": settings["use"], "value": total, "by_variable": parts}))
+        return
+    click.echo(f"{settings['use']} {total:.4f}")
+    for variable, value in parts.items() if by_variable else ():
+        click.echo(f"  {printable(variable)} {value:.4f}")

@@ -1,0 +1,1 @@
+"""Operators: which moves lead on from this graph?"""

@@ -1,0 +1,29 @@
+"""Reverse one arc."""
+
+import attrs
+
+from razorbn import Operator
+from razorbn.compiled import Callback, Struct, kernel
+from razorbn_plugins.local_search.offers import edit, offer
+from razorbn_plugins.local_search.state import Search
+from razorbn_plugins.operators.compiled import stateless
+
+
+@kernel
+def _offer_all(_: Struct, search: Search) -> None:
+    graph = search.graph
+    for child in range(len(graph.sizes)):
+        for at in range(graph.sizes[child]):
+            parent = graph.parents[child, at]
+            if search.gains[child, parent] + search.gains[parent, child] >= search.floor:
+                edit(search, 0, parent, child)
+                edit(search, 1, child, parent)
+                offer(search, 2)
+
+
+@attrs.frozen
+class Reverse(Operator):
+    """Reverse one arc."""
+
+    def compiled(self) -> Callback:
+        return stateless(_offer_all)

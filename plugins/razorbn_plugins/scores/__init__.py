@@ -1,0 +1,1 @@
+"""Scores: how good is this child with these parents?"""

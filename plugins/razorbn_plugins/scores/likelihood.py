@@ -1,0 +1,90 @@
+"""The log-likelihood, alone or less a penalty per parameter (Akaike 1974; Schwarz 1978)."""
+
+import functools
+import math
+from typing import ClassVar
+
+import attrs
+import numpy as np
+
+from razorbn import CountScore, Table
+from razorbn.compiled import Callback, Floats, Struct, inlined, kernel, struct, unsigned
+from razorbn.counting import Batch
+
+_TABULATED = 2**16
+
+
+@struct
+class _Likelihood(Struct):
+    n_log_n: Floats
+    penalty: float
+
+
+@functools.cache
+def _n_log_n_table() -> Floats:
+    counts = np.arange(_TABULATED, dtype=np.float64)
+    return counts * np.log(np.maximum(counts, 1))
+
+
+def n_log_n_table(table: Table) -> Floats:
+    """Return n ln n for small whole n; nothing if the table's counts can be fractions."""
+    return _n_log_n_table()[: _TABULATED if table.index.layers else 0]
+
+
+@inlined
+def sum_n_log_n(known: Floats, counts: Floats, start: int, stop: int) -> float:
+    """Add up n ln n over `counts[start:stop]`, looking up what is `known`."""
+    total = 0.0
+    for at in range(start, stop):
+        count = counts[unsigned(at)]
+        if int(count) < len(known):
+            total += known[unsigned(int(count))]
+        elif count > 0:
+            total += count * math.log(count)
+    return total
+
+
+@kernel
+def _score(state: _Likelihood, batch: Batch) -> None:
+    arity = batch.arity
+    for table in range(batch.size):
+        start, stop = batch.offsets[table], batch.offsets[table + 1]
+        cells = sum_n_log_n(state.n_log_n, batch.counts, start * arity, stop * arity)
+        rows = sum_n_log_n(state.n_log_n, batch.totals, start, stop)
+        batch.values[table] = (
+            cells - rows - state.penalty * (arity - 1) * batch.configurations[table]
+        )
+
+
+@attrs.frozen
+class LogLikelihood(CountScore):
+    """The maximised log-likelihood. It never falls with an arc, so give it a parent limit."""
+
+    equivalent: ClassVar[bool] = True
+
+    def cost_per_parameter(self, table: Table) -> float:
+        return 0.0
+
+    def compiled(self, table: Table) -> Callback:
+        state = _Likelihood(n_log_n=n_log_n_table(table), penalty=self.cost_per_parameter(table))
+        return Callback.compiled(_score, state, Batch)
+
+
+@attrs.frozen
+class AIC(LogLikelihood):
+    """The log-likelihood less one per free parameter."""
+
+    def cost_per_parameter(self, table: Table) -> float:
+        return 1.0
+
+
+@attrs.frozen
+class BIC(LogLikelihood):
+    """The log-likelihood less ln(rows) / 2 per free parameter, times `penalty`."""
+
+    penalty: float = attrs.field(
+        default=1.0, validator=[attrs.validators.ge(0), attrs.validators.lt(math.inf)]
+    )
+
+    def cost_per_parameter(self, table: Table) -> float:
+        return self.penalty * math.log(table.sample_size) / 2

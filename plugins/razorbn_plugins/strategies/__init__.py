@@ -1,0 +1,1 @@
+"""Strategies: the steps of recipes."""

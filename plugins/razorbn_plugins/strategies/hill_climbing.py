@@ -1,0 +1,47 @@
+"""Greedy search over DAGs (Heckerman, Geiger and Chickering 1995)."""
+
+from typing import Literal
+
+import attrs
+from attrs.validators import ge, min_len, optional
+
+from razorbn import Findings, Operator, Problem, Strategy
+from razorbn.settings import structure
+from razorbn_plugins.local_search.driver import LocalSearch
+from razorbn_plugins.local_search.starts import Start
+
+
+def usual_operators() -> tuple[Operator, ...]:
+    return structure(tuple[Operator, ...], ["add", "delete", "reverse"], "operators")  # type: ignore[no-any-return]
+
+
+@attrs.frozen(kw_only=True)
+class HillClimbing(Strategy):
+    """Make the move that gains most until none gains.
+
+    Each of the `restarts` makes `perturb` random moves from the best graph, and climbs again.
+    `max_steps` limits each climb.
+    """
+
+    operators: tuple[Operator, ...] = attrs.field(factory=usual_operators, validator=min_len(1))
+    start: Start = Start()
+    max_steps: int | None = attrs.field(default=None, validator=optional(ge(0)))
+    restarts: int = attrs.field(default=0, validator=ge(0))
+    perturb: int = attrs.field(default=10, validator=ge(1))
+    ties: Literal["name", "random"] = "name"
+
+    def climb(self, search: LocalSearch, random_steps: int) -> str:
+        return search.climb(max_steps=self.max_steps, random_steps=random_steps)
+
+    def run(self, problem: Problem, found: Findings) -> Findings:
+        search = LocalSearch(problem, self.operators, random_ties=self.ties == "random")
+        search.start_from(self.start.graph(problem, found))
+        with problem.scoring.running():
+            stopped = self.climb(search, 0)
+            for _ in range(self.restarts):
+                if problem.clock.expired():
+                    break
+                search.start_from(search.best)
+                stopped = self.climb(search, self.perturb)
+        problem.stats.update(moves=search.state.moves, stopped=stopped)
+        return found.with_graph(search.best)

@@ -1,0 +1,5 @@
+name: auto
+description: The default.
+score: bic
+steps:
+  - use: tabu
