@@ -132,6 +132,7 @@ def address_of(array: NDArray[Any]) -> int:
 
 
 extending.register_model(StructType)(extending.models.OpaqueModel)
+extending.typeof_impl.register(Struct)(lambda value, _: value._numba_type_)
 
 
 @extending.unbox(StructType)  # type: ignore[untyped-decorator]

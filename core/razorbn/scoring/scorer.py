@@ -144,7 +144,7 @@ def _evaluate(
 
 
 @routine
-def _cached_row(scorer: Scorer, child: int, parents: Ints) -> Floats:
+def _slot(scorer: Scorer, child: int, parents: Ints) -> int:
     key = scramble(-1 - child)
     for at in range(len(parents)):
         key += scramble(parents[at])
@@ -156,7 +156,7 @@ def _cached_row(scorer: Scorer, child: int, parents: Ints) -> Floats:
         scorer.lookup[entry], scorer.keys[slot] = slot + 1, key
         for other in range(scorer.cache.shape[1]):
             scorer.cache[slot, other] = np.nan
-    return scorer.cache[slot]  # type: ignore[no-any-return]
+    return slot  # type: ignore[no-any-return]
 
 
 @routine
@@ -168,14 +168,13 @@ def _cells(scorer: Scorer, child: int, parents: Ints) -> float:
 
 
 @routine
-def toggle_scores(scorer: Scorer, child: int, parents: Ints, wanted: Bools) -> Floats:
+def toggle_scores(scorer: Scorer, child: int, parents: Ints, wanted: Bools, out: Floats) -> None:
     """Score `child` with its sorted `parents`, and with each wanted variable added or removed.
 
-    In the row returned, entry `child` is the family as it is, which must be within the limits. A
-    family beyond them scores minus infinity. An entry is NaN if time ran out first. The row is
-    valid until the scorer's next use.
+    `out[child]` is the family as it is, which must be within the limits. A family beyond them
+    scores minus infinity. An entry may be NaN if it was not wanted, or if time ran out first.
     """
-    row = _cached_row(scorer, child, parents)
+    row = scorer.cache[_slot(scorer, child, parents)]
     room = MAX_FAMILY_CELLS / _cells(scorer, child, parents) if len(parents) < MAX_PARENTS else 0.0
     scorer.pending[0] = child
     count, member = int(np.isnan(row[child])), 0
@@ -195,7 +194,8 @@ def toggle_scores(scorer: Scorer, child: int, parents: Ints, wanted: Bools) -> F
         if out_of_time(scorer.alarm, (stop - first) * (200 + scorer.rows // 4)):
             break
         first = stop
-    return row
+    for other in range(len(row)):
+        out[other] = row[other]
 
 
 @routine
@@ -203,7 +203,7 @@ def family_score(scorer: Scorer, child: int, parents: Ints) -> float:
     """Score `child` with its sorted `parents`: minus infinity beyond the limits."""
     if len(parents) > MAX_PARENTS or _cells(scorer, child, parents) > MAX_FAMILY_CELLS:
         return -np.inf
-    row = _cached_row(scorer, child, parents)
+    row = scorer.cache[_slot(scorer, child, parents)]
     if np.isnan(row[child]):
         scorer.pending[0] = child
         _evaluate(scorer, child, parents, 0, 1, row)

@@ -163,10 +163,10 @@ def refresh(search: Search, child: int) -> None:
     for other in range(len(gains)):
         arc = graph.arcs[child, other]
         wanted[other] = (arc == PRESENT) | ((arc == FREE) & allowed[other] & (not full))
-    scores = toggle_scores(search.scorer, child, graph.parents[child, : graph.sizes[child]], wanted)
-    local = search.local[child] = scores[child]
+    toggle_scores(search.scorer, child, graph.parents[child, : graph.sizes[child]], wanted, gains)
+    local = search.local[child] = gains[child]
     for other in range(len(gains)):
-        gain = scores[other] - local
+        gain = gains[other] - local
         gains[other] = gain if wanted[other] & (gain > -np.inf) else -np.inf
     search.ranked_count[child] = 0
 

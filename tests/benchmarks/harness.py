@@ -1,0 +1,83 @@
+"""What the timing scripts share: fresh samples, best-of-three timing and tables."""
+
+import functools
+import os
+import statistics
+import time
+from pathlib import Path
+
+import numpy as np
+
+import razorbn
+
+DATA = Path(os.environ.get("RAZORBN_DATA", Path(__file__).resolve().parents[3] / "shared" / "data"))
+
+STANDARD_CASES = {
+    "child": 500,
+    "insurance": 5_000,
+    "alarm": 20_000,
+    "hepar2": 5_000,
+    "win95pts": 5_000,
+    "andes": 5_000,
+    "pigs": 5_000,
+}
+
+
+@functools.cache
+def network(name):
+    return razorbn.load(next((DATA / "networks").glob(f"{name}.bif*")))
+
+
+def fresh_sample(source, rows, seed):
+    """Return a categorical pandas frame and the true DAG.
+
+    Column order and names would leak the answer, so both are drawn anew. Constant columns, which
+    some peers refuse, are left out.
+    """
+    model = network(source) if isinstance(source, str) else source
+    rng = np.random.default_rng(seed)
+    old = model.dag.variables
+    names = {name: f"v{n:05}" for name, n in zip(old, rng.permutation(len(old)), strict=True)}
+    frame = model.sample(rows, seed=seed).to_pandas().rename(columns=names)
+    frame = frame.apply(lambda column: column.cat.remove_unused_categories())
+    frame = frame[[name for name in rng.permutation(frame.columns) if frame[name].nunique() > 1]]
+    arcs = [(names[a], names[b]) for a, b in model.dag.arcs]
+    return frame, razorbn.DAG(
+        frame.columns, [arc for arc in arcs if set(arc) <= set(frame.columns)]
+    )
+
+
+def best_time(function, calls=3, enough=5.0):
+    """Return the least seconds of up to `calls` calls, and the last call's value."""
+    times = []
+    while len(times) < calls and sum(times) < enough:
+        started = time.perf_counter()
+        value = function()
+        times.append(time.perf_counter() - started)
+    return min(times), value
+
+
+def new_seed():
+    return int(time.time())
+
+
+def show_row(*cells):
+    """Print one row of a Markdown table."""
+    texts = (
+        f"{cell:.3g}"
+        if isinstance(cell, float) and abs(cell) < 1000
+        else f"{cell:,.0f}"
+        if isinstance(cell, float)
+        else str(cell)
+        for cell in cells
+    )
+    print("|", " | ".join(texts), "|", flush=True)
+
+
+def show_header(*titles):
+    print()
+    show_row(*titles)
+    show_row(*["---"] * len(titles))
+
+
+geometric_mean = statistics.geometric_mean
