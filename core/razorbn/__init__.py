@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from razorbn.api import compare, fit, learn, local_scores, score
     from razorbn.components import (
         CountScore,
         Estimator,
@@ -29,9 +28,12 @@ if TYPE_CHECKING:
     from razorbn.data.reading import Columns, read_table
     from razorbn.data.table import Table
     from razorbn.errors import RazorbnError
+    from razorbn.evaluation import compare, local_scores, score
+    from razorbn.fitting import fit
     from razorbn.graph import CPDAG, DAG
     from razorbn.hookspecs import hookimpl
     from razorbn.knowledge import Knowledge
+    from razorbn.learning import learn
     from razorbn.network import Network
     from razorbn.problem import Findings, Problem
     from razorbn.result import Result
@@ -40,16 +42,18 @@ if TYPE_CHECKING:
 
 # Names are imported on first use: numba takes longer to load than `--help` may.
 _MODULES = {
-    "api": "compare fit learn local_scores score",
     "components": "CountScore Estimator Format IndependenceTest Move Operator Score SeparatorRule "
     "Strategy estimators formats operators rules scores strategies tests",
     "counting": "CountBatch",
     "data.reading": "Columns read_table",
     "data.table": "Table",
     "errors": "RazorbnError",
+    "evaluation": "compare local_scores score",
+    "fitting": "fit",
     "graph": "CPDAG DAG",
     "hookspecs": "hookimpl",
     "knowledge": "Knowledge",
+    "learning": "learn",
     "network": "Network",
     "problem": "Findings Problem",
     "result": "Result",
@@ -60,10 +64,10 @@ _HOMES = {name: module for module, names in _MODULES.items() for name in names.s
 
 __all__ = [
     "CPDAG",
+    "DAG",
     "Columns",
     "CountBatch",
     "CountScore",
-    "DAG",
     "Estimator",
     "Findings",
     "Format",

@@ -51,7 +51,10 @@ class Constraints:
                 [arities[parent] or 1 for parent in parents], start=arities[child] or 1
             )
             if cells > MAX_FAMILY_CELLS:
-                yield f"the table of {names[child]!r} has {cells:,} cells, and the limit is {MAX_FAMILY_CELLS:,}"
+                yield (
+                    f"the table of {names[child]!r} has {cells:,} cells, "
+                    f"and the limit is {MAX_FAMILY_CELLS:,}"
+                )
 
     def settled(self, dag: DAG) -> list[Arc]:
         """List the graph's arcs that may not be reversed."""

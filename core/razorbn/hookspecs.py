@@ -50,6 +50,16 @@ def razorbn_estimators(register: Register) -> None:
 
 
 @hookspec
+def razorbn_transforms(register: Register) -> None:
+    """Offer `Transform` classes, which change a table before any step sees it."""
+
+
+@hookspec
+def razorbn_engines(register: Register) -> None:
+    """Offer `Engine` classes, which answer queries to a fitted network."""
+
+
+@hookspec
 def razorbn_formats(register: Register) -> None:
     """Offer `Format` classes, each under the file extension that it reads or writes."""
 

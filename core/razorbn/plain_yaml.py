@@ -18,8 +18,8 @@ class _Loader(yaml.BaseLoader):
     depth = 0
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        event = self.peek_event()  # type: ignore[no-untyped-call]
-        if isinstance(event, yaml.AliasEvent):  # a few of them can stand for gigabytes
+        event: Any = self.peek_event()  # type: ignore[no-untyped-call]
+        if self.check_event(yaml.AliasEvent):  # a few of them can stand for gigabytes
             raise yaml.MarkedYAMLError(
                 problem="aliases (*name) are not supported", problem_mark=event.start_mark
             )

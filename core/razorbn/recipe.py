@@ -145,7 +145,8 @@ def _changed(holder: Any, keys: list[str], value: Any, path: str, wanted: Any = 
         )
     if key == "use" and attrs.has(type(holder)):
         return _changed(holder, keys[1:], value, path, wanted)
-    fields = fields_of(type(holder))
+    cls: Any = type(holder)
+    fields = fields_of(cls)
     steps = [step.name for step in getattr(holder, "steps", ())]
     if key not in fields and key in steps:
         return _changed(holder, ["steps", *keys], value, path)
@@ -153,4 +154,4 @@ def _changed(holder: Any, keys: list[str], value: Any, path: str, wanted: Any = 
         raise RecipeError(f"{below}: {unknown('key', key, [*fields, *steps])}")
     settings = {name: getattr(holder, field.name) for name, (_, field) in fields.items()}
     settings[key] = _changed(settings[key], keys[1:], value, below, fields[key][0])
-    return instantiate(type(holder), settings, path)
+    return instantiate(cls, settings, path)

@@ -26,7 +26,7 @@ class Entry(NamedTuple):
 
 
 @functools.cache
-def _entry_points() -> importlib.metadata.EntryPoints:
+def _entry_points() -> Any:
     return importlib.metadata.entry_points()
 
 
@@ -107,7 +107,8 @@ class Registry(Generic[T]):
             ) from error
         if self.protocol and self.protocol not in getattr(component, "__mro__", ()):
             raise PluginError(
-                f"the {self.kind} {name!r} of {origin} must be a subclass of {self.protocol.__name__}"
+                f"the {self.kind} {name!r} of {origin} must be a subclass of "
+                f"{self.protocol.__name__}"
             )
         return component
 
@@ -134,6 +135,12 @@ class Registry(Generic[T]):
             return component
 
         return add
+
+
+def registries() -> list[Registry[Any]]:
+    """List the registry of each kind of component."""
+    importlib.import_module("razorbn.components")
+    return list(_by_protocol.values())
 
 
 def registry_of(cls: Any) -> Registry[Any] | None:

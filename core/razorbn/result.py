@@ -51,7 +51,8 @@ class Result:
     _make_record: Callable[[], Record]
 
     def __repr__(self) -> str:
-        return f"<Result: {len(self.dag.variables)} variables, {len(self.dag.arcs)} arcs, score {self.score}>"
+        sizes = f"{len(self.dag.variables)} variables, {len(self.dag.arcs)} arcs"
+        return f"<Result: {sizes}, score {self.score}>"
 
     def __str__(self) -> str:
         from razorbn.summary import summarise
@@ -88,7 +89,7 @@ class Result:
 
     def fit(self, table: Any = None, estimator: Any = None) -> "Network":
         """Estimate the graph's parameters, by default from the table that it was learned from."""
-        from razorbn.api import fit
+        from razorbn.fitting import fit
 
         if table is None and self.table is None:
             raise DataError("a saved result holds no rows; give `fit` the table")
@@ -96,8 +97,8 @@ class Result:
 
     def replay(self, table: Any) -> "Result":
         """Learn again from the same data, with the same recipe, knowledge and seed."""
-        from razorbn.api import learn
         from razorbn.data.reading import read_table
+        from razorbn.learning import learn
         from razorbn.recipe import read_recipe
 
         recipe = read_recipe(self.recipe)

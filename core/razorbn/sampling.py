@@ -83,7 +83,8 @@ def random_network(
     room = sum(min(place, max_parents) for place in range(variables))
     if not 0 <= arcs <= room:
         raise GraphError(
-            f"{variables} variables of up to {max_parents} parents have 0 to {room} arcs, not {arcs}"
+            f"{variables} variables of up to {max_parents} parents have "
+            f"0 to {room} arcs, not {arcs}"
         )
     rng = np.random.default_rng(check_seed(seed))
     order = rng.permutation(variables).tolist()

@@ -94,7 +94,7 @@ def unstructure(value: Any) -> Any:
         return list(map(unstructure, value))
     if hasattr(value, "tolist"):
         return unstructure(value.tolist())
-    cls = type(value)
+    cls: Any = type(value)
     settings = {key: unstructure(getattr(value, f.name)) for key, (_, f) in fields_of(cls).items()}
     if registry := registry_of(cls):
         return {"use": registry.name_of(cls), **settings}

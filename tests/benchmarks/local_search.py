@@ -4,7 +4,9 @@ import argparse
 
 import attrs
 import numpy as np
+
 import peers
+import razorbn
 from harness import (
     STANDARD_CASES,
     best_time,
@@ -14,8 +16,6 @@ from harness import (
     show_header,
     show_row,
 )
-
-import razorbn
 
 
 @attrs.frozen

@@ -29,9 +29,7 @@ def _trace(event: str, details: Mapping[str, Any]) -> None:
     if event == "step":
         lines = [f"step {details['name']}"]
     elif event == "move":
-        lines = [
-            f"{details['number']:>5}. {details['text']}  {details['gain']:+.6f}  score {details['score']:.4f}"
-        ]
+        lines = ["{number:>5}. {text}  {gain:+.6f}  score {score:.4f}".format_map(details)]
         lines += [f"         or {text}  {gain:+.6f}" for text, gain in details["runners_up"]]
     for line in lines:
         click.echo(printable(line), err=True)
@@ -80,7 +78,7 @@ def learn(
     **options: Any,
 ) -> None:
     """Learn a network from TABLE, a CSV file."""
-    from razorbn import api, files, storage
+    from razorbn import files, learning, storage
 
     for output in outputs:
         storage.format_of(output)
@@ -89,7 +87,7 @@ def learn(
             raise DataError(f"cannot write {output}: it is the table")
     columns = {"columns.drop": drop, "columns.discrete": discrete}
     settings = {key: names for key, names in columns.items() if names} | parse_changes(changes)
-    result = api.learn(
+    result = learning.learn(
         table, recipe, settings=settings, observer=_trace if trace else None, **options
     )
     for output in outputs:

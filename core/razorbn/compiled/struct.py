@@ -81,7 +81,8 @@ def struct(cls: type[S]) -> type[S]:
     struct, or a tuple of structs. Numbers and array contents may change; nothing else may.
     """
     sources.watch(cls.__module__)
-    layout, numba_types, packers = [], {}, {}
+    layout: list[Any] = []
+    numba_types, packers = {}, {}
     for name, annotation in cls.__annotations__.items():
         if annotation in _NUMBERS:
             if vars(cls).get(name):

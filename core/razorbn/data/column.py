@@ -39,7 +39,7 @@ def from_array(name: str, values: NDArray[Any]) -> Column:
 def _for_kernels(codes: NDArray[Any]) -> NDArray[Any]:
     """Bring codes to one of two types, so that the kernels compile only twice."""
     view = np.ascontiguousarray(codes, np.int8 if codes.itemsize == 1 else np.int32).view()
-    view.setflags(False)
+    view.flags.writeable = False
     return view
 
 
@@ -47,7 +47,7 @@ def labels_in_use(column: Column) -> list[bool]:
     """Tell for each label whether a row has it, and last whether a row has none."""
     used = np.zeros(len(column.labels) + 1, np.bool_)
     _mark_used(_for_kernels(column.codes), used)
-    return used.tolist()  # type: ignore[no-any-return]
+    return used.tolist()
 
 
 def recode(column: Column, new_codes: list[int], out: Codes) -> None:

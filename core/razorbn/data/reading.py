@@ -37,7 +37,7 @@ class _Decided(NamedTuple):
     has_gaps: bool
 
 
-def read_table(source: Any, columns: Columns = Columns()) -> Table:  # noqa: B008 (it is frozen)
+def read_table(source: Any, columns: Columns = Columns()) -> Table:
     """Read a path, a pandas, Polars or Arrow frame, a mapping of columns or an array."""
     if isinstance(source, Table):
         return source

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
-import numpy as np
 
 from razorbn.compiled import Bools2, Codes2, Floats, Floats2
 from razorbn.counting.index import Index, build_index
@@ -22,7 +21,7 @@ class Table:
     states: tuple[tuple[str, ...], ...]
     """Each variable's states; none for a continuous one."""
     codes: Codes2
-    """`codes[variable, row]` is a state's number (0 if continuous), or -1 where the value is missing."""
+    """`codes[variable, row]` is a state's number, 0 if continuous, or -1 if missing."""
     values: Floats2 | None = None
     """`values[variable, row]` for continuous variables, NaN where missing."""
     weights: Floats | None = None

@@ -15,10 +15,10 @@ def compare(truth: str, guess: str, as_json: bool) -> None:
     Each is a saved result, a network file, or a model string such as '[a][b|a]'. Their CPDAGs
     are compared, so equivalent graphs are at distance 0.
     """
-    from razorbn import api
+    from razorbn import evaluation
     from razorbn.summary import printable
 
-    found = api.compare(truth, guess)
+    found = evaluation.compare(truth, guess)
     pairs = {"missing": found.missing, "extra": found.extra, "misdirected": found.misdirected}
     if as_json:
         figures = {"distance": found.distance, "precision": found.precision, "recall": found.recall}

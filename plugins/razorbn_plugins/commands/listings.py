@@ -35,12 +35,12 @@ def plugins(name: str | None) -> None:
 
     NAME narrows the list to one kind, or shows one component in full.
     """
-    from razorbn.components import REGISTRIES
+    from razorbn.registry import registries
 
-    valid = [key for registry in REGISTRIES for key in (registry.plural, *registry.names())]
+    valid = [key for registry in registries() for key in (registry.plural, *registry.names())]
     if name and name not in valid:
         raise RecipeError(unknown("kind or component", name, valid))
-    for registry in REGISTRIES:
+    for registry in registries():
         keys = [key for key in registry.names() if name in (None, registry.plural, key)]
         if keys or name in (None, registry.plural):
             click.echo(f"{registry.plural}:{'' if keys else ' none'}")

@@ -27,16 +27,16 @@ def score(
 
     GRAPH is a saved result, a network file, or a model string such as '[a][b|a]'.
     """
-    from razorbn import Score, api
+    from razorbn import Score, evaluation
     from razorbn.cli.learn import parse_changes
     from razorbn.settings import structure, unstructure
     from razorbn.storage import read_graph
     from razorbn.summary import printable
 
     holder = read_graph(graph)
-    settings = unstructure(api.resolve_score(holder, name))
+    settings = unstructure(evaluation.resolve_score(holder, name))
     settings |= {key.removeprefix("score."): value for key, value in parse_changes(changes).items()}
-    parts = api.local_scores(holder, table, structure(Score, settings, "score"))
+    parts = evaluation.local_scores(holder, table, structure(Score, settings, "score"))
     total = math.fsum(parts.values())
     if as_json:
         click.echo(json.dumps({"name": settings["use"], "value": total, "by_variable": parts}))

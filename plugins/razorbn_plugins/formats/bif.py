@@ -19,7 +19,8 @@ from razorbn.limits import MAX_FAMILY_CELLS, MAX_STATES
 _GRAMMAR = r"""
 start: (_network | variable | probability)*
 _network: "network" _TITLE? "{" _PROPERTY* "}"
-variable: "variable" NAME "{" _PROPERTY* "type" "discrete" "[" SIZE "]" "{" names "}" ";" _PROPERTY* "}"
+variable: "variable" NAME "{" _PROPERTY* _type _PROPERTY* "}"
+_type: "type" "discrete" "[" SIZE "]" "{" names "}" ";"
 probability: "probability" "(" NAME "|"? names ")" "{" (row | table | default | _PROPERTY)* "}"
 row: "(" names ")" NUMBERS ";"
 table: "table" NUMBERS ";"
@@ -100,7 +101,8 @@ def _table(
         raise GraphError(f"{name!r} has the same parent twice")
     if math.prod(shape) * arity > MAX_FAMILY_CELLS or len(parents) >= 64:
         raise GraphError(
-            f"{name!r} has {len(parents)} parents; its table passes the limit of {MAX_FAMILY_CELLS:,} cells"
+            f"{name!r} has {len(parents)} parents; "
+            f"its table passes the limit of {MAX_FAMILY_CELLS:,} cells"
         )
     table = np.full((*shape, arity), np.nan)
     for entry in sorted(entries, key=lambda entry: entry.data != "default"):

@@ -54,7 +54,8 @@ class Json(Format):
             document = json.loads(data)
             if document["format"] != FORMAT:
                 raise DataError(
-                    f"it has format {document['format']!r}, and this version reads {FORMAT}; upgrade razorbn"
+                    f"it has format {document['format']!r}, "
+                    f"and this version reads {FORMAT}; upgrade razorbn"
                 )
             return _result(document)
         except KeyError as error:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from razorbn import DAG, Operator, Problem, operators as operator_registry
+from razorbn import DAG, Operator, Problem
+from razorbn import operators as operator_registry
 from razorbn.compiled import Callback
 from razorbn.compiled.randomness import Random
 from razorbn.limits import MAX_PARENTS

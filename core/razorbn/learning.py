@@ -1,8 +1,7 @@
-"""The functions that most programs need."""
+"""`learn`: from a table and a recipe to a result."""
 
 import functools
 import logging
-import math
 import os
 import platform
 from collections.abc import Mapping
@@ -10,22 +9,18 @@ from typing import Any
 
 from razorbn import graph
 from razorbn.clock import Clock
-from razorbn.components import Estimator, Score, check_accepts, estimators, scores
 from razorbn.constraints import Constraints, constrain
-from razorbn.data.reading import Columns, read_table
+from razorbn.data.reading import read_table
 from razorbn.data.table import Table
-from razorbn.errors import DataError, GraphError, KnowledgeError, RecipeError
+from razorbn.errors import KnowledgeError, RecipeError
 from razorbn.knowledge import NO_KNOWLEDGE, Knowledge, read_knowledge
-from razorbn.network import Network
 from razorbn.pipeline import finish, run_steps
 from razorbn.problem import Findings, Observer, Run
 from razorbn.recipe import Recipe, read_recipe
 from razorbn.registry import plugin_manager
 from razorbn.result import Record, Result
-from razorbn.scoring import Scoring
 from razorbn.seeds import check_seed
 from razorbn.settings import structure, unstructure
-from razorbn.storage import read_dag, read_graph
 
 
 def learn(
@@ -93,66 +88,6 @@ def learn(
         ),
         make_record=functools.partial(_record, table, recipe, known, seed, found.details),
     )
-
-
-def score(graph: Any, table: Any, score: Any = None) -> float:
-    """Score a graph, result, network, file or model string on a table.
-
-    The score is by default a result's own, and otherwise that of the `auto` recipe.
-    """
-    return math.fsum(local_scores(graph, table, score).values())
-
-
-def local_scores(graph: Any, table: Any, score: Any = None) -> dict[str, float]:
-    """Give each variable's part of `score`."""
-    holder = read_graph(graph)
-    dag, table = read_dag(holder), _table_for(holder, table)
-    component = resolve_score(holder, score)
-    check_accepts(scores, component, table)
-    for breach in constrain(table, NO_KNOWLEDGE).breaches(dag):
-        raise GraphError(f"cannot score this graph: {breach}")
-    values = Scoring(component, table).local_scores(dag.parent_numbers)
-    return dict(zip(dag.variables, values.tolist(), strict=True))
-
-
-def resolve_score(holder: Any, score: Any) -> Score:
-    """Return the score that `razorbn.score` uses for these arguments."""
-    own = holder.recipe.get("score") if isinstance(holder, Result) else None
-    return structure(Score, score or own or read_recipe("auto").score, "score")  # type: ignore[no-any-return]
-
-
-def fit(graph: Any, table: Any, estimator: Any = None) -> Network:
-    """Estimate the parameters of a graph, result, network, file or model string."""
-    holder = read_graph(graph)
-    table = _table_for(holder, table)
-    component: Estimator = structure(Estimator, estimator or "default", "estimator")
-    check_accepts(estimators, component, table)
-    return component.fit(read_dag(holder), table)
-
-
-def compare(truth: Any, guess: Any) -> graph.Comparison:
-    """Compare the CPDAGs of two graphs, results, networks, files or model strings."""
-    return graph.compare(read_graph(truth), read_graph(guess))
-
-
-def _table_for(holder: Any, source: Any) -> Table:
-    """Read a graph's columns, as the kinds that its result or network knows them to be."""
-    names, columns = read_dag(holder).variables, Columns()
-    if isinstance(holder, Network):
-        columns = Columns(discrete=names)
-    elif isinstance(holder, Result) and not isinstance(source, Table):
-        states = holder.record.data["states"]
-        discrete = tuple(name for name in names if states[name])
-        columns = Columns(
-            discrete=discrete, continuous=tuple(name for name in names if not states[name])
-        )
-    table = read_table(source, columns)
-    try:
-        return table.select(names)
-    except DataError as error:
-        raise DataError(
-            "; ".join([f"the table lacks a column of the graph: {error}", *table.notes[:3]])
-        ) from None
 
 
 def _threads(threads: int | None) -> int:

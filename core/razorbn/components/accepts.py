@@ -1,0 +1,24 @@
+"""The check that a component is sound on a table's kinds of data."""
+
+from typing import Any
+
+from razorbn.data.table import Table
+from razorbn.errors import DataError
+from razorbn.registry import Registry
+
+_REMEDIES = {
+    "continuous": "is numeric; drop it, or declare it discrete",
+    "discrete": "is discrete",
+    "missing": "has missing values; fill or drop them",
+}
+
+
+def check_accepts(registry: Registry[Any], component: Any, table: Table) -> None:
+    """Refuse a table that holds a kind of data for which the component is not sound."""
+    for kind, names in table.kinds.items():
+        if kind not in component.accepts:
+            more = f" (and {len(names) - 1} more)" if names[1:] else ""
+            raise DataError(
+                f"the {registry.kind} {registry.name_of(type(component))!r} cannot take "
+                f"{kind} data, and the column {names[0]!r}{more} {_REMEDIES[kind]}"
+            )

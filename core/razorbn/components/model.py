@@ -1,0 +1,39 @@
+"""What the components that make, question and store networks are."""
+
+from abc import abstractmethod
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+
+from razorbn.data.table import Table
+from razorbn.errors import DataError
+from razorbn.graph import DAG
+from razorbn.registry import Registry
+
+if TYPE_CHECKING:
+    from razorbn.network import Network
+
+
+class Estimator(Protocol):
+    """A way to fit a graph's parameters."""
+
+    accepts: ClassVar[frozenset[str]] = frozenset({"discrete"})
+
+    @abstractmethod
+    def fit(self, dag: DAG, table: Table) -> "Network":
+        """Fit `dag` to a table of the same variables."""
+
+
+class Format(Protocol):
+    """A kind of file that holds a graph, a network or a result."""
+
+    def read(self, path: Path) -> Any:
+        """Return what the file holds, running no code from it."""
+        raise DataError(f"cannot read {path}: this format can only be written")
+
+    def encode(self, content: Any, path: Path) -> bytes:
+        """Return the bytes of the file; the caller writes them."""
+        raise DataError(f"cannot write {path}: this format can only be read")
+
+
+estimators: Registry[type[Estimator]] = Registry("estimator", "estimators", Estimator)
+formats: Registry[type[Format]] = Registry("file format", "formats", Format)
