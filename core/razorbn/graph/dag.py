@@ -47,6 +47,8 @@ class DAG:
         if not re.fullmatch(r"(\s*\[[^][|]+(\|[^][|]+)?\])+\s*", text):
             raise GraphError(f"{text[:60]!r} is not a model string such as [a][b|a][c|a:b]")
         families = [family.partition("|") for family in re.findall(r"\[([^][]+)\]", text)]
+        if len({child for child, _, _ in families}) < len(families):
+            raise GraphError("the model string gives a variable's parents twice")
         arcs = [(p, child) for child, _, parents in families if parents for p in parents.split(":")]
         return cls((child for child, _, _ in families), arcs)
 
