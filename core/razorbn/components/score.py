@@ -1,7 +1,7 @@
 """What a score is."""
 
 from abc import abstractmethod
-from typing import ClassVar, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 from numpy.typing import ArrayLike
 
@@ -9,8 +9,22 @@ from razorbn.compiled import Callback
 from razorbn.counting import CountBatch, counter
 from razorbn.data.table import Table
 from razorbn.errors import PluginError
+from razorbn.graph import DAG
 from razorbn.registry import Registry
 from razorbn.request import Request
+
+
+class Bounds(NamedTuple):
+    """Ceilings by which exact search skips parent sets. Each is written as a score of its own.
+
+    Its value for a family is one that no set that it speaks of can exceed, leaving aside any set
+    that scores no higher than one of its own subsets with the required parents.
+    """
+
+    before: "Score | None" = None
+    """Speaks of the family and its supersets. Asked before scoring, so it should not count."""
+    after: "Score | None" = None
+    """Speaks of the proper supersets. Asked only about families that are going to be extended."""
 
 
 class Score(Protocol):
@@ -29,6 +43,10 @@ class Score(Protocol):
     @abstractmethod
     def bind(self, table: Table, request: Request) -> Callback:
         """Return a callback that answers `request` each time it is called, on one thread."""
+
+    def bounds(self, table: Table, required: DAG) -> Bounds:
+        """Return the ceilings that hold on this table. Without any, exact search is only slower."""
+        return Bounds()
 
 
 class CountScore(Score):
@@ -51,6 +69,26 @@ class CountScore(Score):
 
     def bind(self, table: Table, request: Request) -> Callback:
         return counter(table, self.compiled(table) if self.threaded else self.local)
+
+
+def is_equivalent(score: Score) -> bool:
+    """Tell whether `score.equivalent` holds, and was said of the formula that is in use."""
+    return score.equivalent and _still_holds(score, "equivalent")
+
+
+def bounds_of(score: Score, table: Table, required: DAG) -> Bounds:
+    """Return `score.bounds`, if they were made for the formula that is in use."""
+    return score.bounds(table, required) if _still_holds(score, "bounds") else Bounds()
+
+
+def _still_holds(score: Score, claim: str) -> bool:
+    """A subclass that changes the formula inherits no claim about it; it must make its own."""
+    for cls in type(score).__mro__:
+        if claim in vars(cls):
+            return True
+        if vars(cls).keys() & {"bind", "local", "compiled"}:
+            return False
+    return False
 
 
 scores: Registry[type[Score]] = Registry("score", "scores", Score)

@@ -8,9 +8,11 @@ from typing import ClassVar
 
 import attrs
 
-from razorbn import CountScore, Table
+from razorbn import DAG, CountScore, Table
 from razorbn.compiled import Callback, Floats, Struct, inlined, kernel, routine, struct, unsigned
+from razorbn.components.score import Bounds
 from razorbn.counting import Batch
+from razorbn_plugins.scores.ceilings import dirichlet_bounds
 
 _STIRLING_FROM = 10.0
 _HALF_LOG_TWO_PI = math.log(2 * math.pi) / 2
@@ -80,6 +82,9 @@ class BDeu(CountScore):
     def compiled(self, table: Table) -> Callback:
         return Callback.compiled(_score, _Prior(per_table=self.ess), Batch)
 
+    def bounds(self, table: Table, required: DAG) -> Bounds:
+        return dirichlet_bounds(table)
+
 
 @attrs.frozen
 class K2(CountScore):
@@ -87,3 +92,6 @@ class K2(CountScore):
 
     def compiled(self, table: Table) -> Callback:
         return Callback.compiled(_score, _Prior(per_cell=1.0), Batch)
+
+    def bounds(self, table: Table, required: DAG) -> Bounds:
+        return dirichlet_bounds(table)
