@@ -1,23 +1,147 @@
 """What an independence test and a separator rule are."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar, Protocol
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ClassVar, NamedTuple, Protocol
 
-from razorbn.compiled import Callback
+import attrs
+import numpy as np
+from numpy.typing import ArrayLike
+
+from razorbn.compiled import Callback, Floats, Struct, struct
+from razorbn.counting import CountBatch, counter
 from razorbn.data.table import Table
+from razorbn.errors import PluginError
 from razorbn.registry import Registry
 from razorbn.request import Request
+
+
+@struct
+class Question(Struct):
+    """A request to a test, and room for the rest of the answer.
+
+    The test writes a log p-value to `request.values[i]`, or NaN if it has too few rows to judge.
+    It may also fill in `statistics` and `freedoms`, at the *variable's number* `others[i]`.
+    """
+
+    request: Request
+    statistics: Floats
+    freedoms: Floats
+    seed: int
+
+
+class Outcome(NamedTuple):
+    """A test's answer: numbers for one pair of variables, or arrays for a batch."""
+
+    log_p: ArrayLike
+    """NaN for a test that was not run, which never removes an edge."""
+    statistic: ArrayLike = np.nan
+    """Not negative, and larger for stronger dependence. Searches try candidates in its order."""
+    freedom: ArrayLike = np.nan
 
 
 class IndependenceTest(Protocol):
     """A test of conditional independence: is x independent of y given a set?"""
 
     accepts: ClassVar[frozenset[str]] = frozenset({"discrete"})
+    """The kinds of data, among `Table.kinds`, on which the test is sound."""
+
+    @property
+    def alpha(self) -> float:
+        """A p-value above this means independence."""
+        return 0.05
+
+    @property
+    def threaded(self) -> bool:
+        """Whether several threads gain from answering at once, as compiled code does."""
+        return False
+
+    def for_table(self, table: Table) -> "IndependenceTest":
+        """Return the test that does the work on this table."""
+        return self
+
+    def critical_values(self, table: Table) -> Callable[[int, int], float] | None:
+        """Declare that the statistic is a likelihood ratio, so that searches may bound it.
+
+        The function takes the size of the conditioning set S and the degrees of freedom
+        (r_x - 1)(r_y - 1) prod(r_s), in which a continuous variable's factor is 1. The test must
+        never find independence at a larger statistic. Not used where rows are missing or masked.
+        """
+        return None
 
     @abstractmethod
-    def bind(self, table: Table, request: Request) -> Callback:
-        """Return a callback that answers `request` with log p-values, on one thread."""
+    def bind(self, table: Table, question: Question) -> Callback:
+        """Return a callback that takes `question.request` and answers it, on one thread."""
+
+
+@attrs.frozen(kw_only=True)
+class PairTest(IndependenceTest):
+    """A test with the setting `alpha`. Define `test` in Python, or `bind` for speed."""
+
+    alpha: float = attrs.field(
+        default=0.05, validator=[attrs.validators.gt(0), attrs.validators.lt(1)]
+    )
+
+    def test(self, table: Table, x: int, y: int, given: Sequence[int]) -> Outcome:
+        """Test one pair of variables, which come by number."""
+        raise PluginError(f"{type(self).__name__} must define `test` or `bind`")
+
+    def bind(self, table: Table, question: Question) -> Callback:
+        request = question.request
+
+        def answer() -> None:
+            given = request.given[: request.size].tolist()
+            for at, other in enumerate(request.others[: request.count].tolist()):
+                outcome = self.test(table, request.target, other, given)
+                request.values[at] = _record(self, outcome, question, other)
+
+        return Callback.python(answer)
+
+
+class CountTest(PairTest):
+    """A test of count tables. Define `local` in NumPy, or `compiled` for speed and threads.
+
+    In each table the columns are the states of x, `strata` numbers the configurations of the
+    conditioning set, and the rows of a stratum are the states of y that occur in it.
+    Rows of the data with a missing cell among these variables are left out.
+    """
+
+    accepts: ClassVar[frozenset[str]] = frozenset({"discrete", "missing"})
+
+    def local(self, batch: CountBatch) -> Outcome:
+        """Return arrays with one number for each table of the batch."""
+        raise PluginError(f"{type(self).__name__} must define `local` or `compiled`")
+
+    def compiled(self, table: Table, question: Question) -> Callback:
+        """Return a callback that fills in the `values` of a `Batch` with log p-values."""
+        raise NotImplementedError
+
+    @property
+    def threaded(self) -> bool:
+        # A subclass's `local` overrides its base's `compiled`.
+        nearest = next(cls for cls in type(self).__mro__ if {"local", "compiled"} & set(vars(cls)))
+        return nearest is not CountTest and "compiled" in vars(nearest)
+
+    def bind(self, table: Table, question: Question) -> Callback:
+        if self.threaded:
+            return counter(table, self.compiled(table, question))
+        return counter(
+            table, lambda batch: _record(self, self.local(batch), question, batch.others)
+        )
+
+
+def _record(test: IndependenceTest, outcome: Outcome, question: Question, others: Any) -> Any:
+    """Put an outcome's statistics into the question, and return its log p-values."""
+    shape = np.shape(others)
+    if (
+        not isinstance(outcome, Outcome)
+        or np.shape(outcome.log_p) != shape
+        or not {np.shape(outcome.statistic), np.shape(outcome.freedom)} <= {shape, ()}
+    ):
+        wanted = "one number for each table" if shape else "numbers"
+        raise PluginError(f"{type(test).__name__} must return an Outcome of {wanted}")
+    question.statistics[others], question.freedoms[others] = outcome.statistic, outcome.freedom
+    return outcome.log_p
 
 
 class SeparatorRule(Protocol):

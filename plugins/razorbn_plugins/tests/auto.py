@@ -1,0 +1,22 @@
+"""The test that suits a table's kinds of data."""
+
+from typing import ClassVar
+
+import attrs
+
+from razorbn import IndependenceTest, Table
+from razorbn.components.independence import PairTest
+from razorbn.settings import structure
+
+
+@attrs.frozen
+class Auto(PairTest):
+    """`g2` on a discrete table, `fisher-z` on a numeric one, and `cg` on a mixed one."""
+
+    accepts: ClassVar[frozenset[str]] = frozenset({"discrete", "continuous", "missing"})
+
+    def for_table(self, table: Table) -> IndependenceTest:
+        name = "g2"
+        if "continuous" in table.kinds:
+            name = "cg" if "discrete" in table.kinds else "fisher-z"
+        return structure(IndependenceTest, {"use": name, "alpha": self.alpha}, "test")  # type: ignore[no-any-return]
