@@ -46,6 +46,8 @@ class Result:
     notes: tuple[str, ...]
     table: Table | None
     """The data; a result loaded from a file has none."""
+    network: "Network | None" = None
+    """The fitted parameters that a saved result holds in place of the data."""
     # Both can take longer than a small search, so they wait until they are asked for.
     _make_cpdag: Callable[[], CPDAG]
     _make_record: Callable[[], Record]
@@ -91,6 +93,8 @@ class Result:
         """Estimate the graph's parameters, by default from the table that it was learned from."""
         from razorbn.fitting import fit
 
+        if table is None and estimator is None and self.network is not None:
+            return self.network
         if table is None and self.table is None:
             raise DataError("a saved result holds no rows; give `fit` the table")
         return fit(self, self.table if table is None else table, estimator)

@@ -102,6 +102,13 @@ class Scoring:
             finally:
                 scorer.threads = 1
 
+    def toggles(self, child: int, parents: Sequence[int], wanted: Bools) -> Floats:
+        """Call `toggle_scores` from Python."""
+        scores = np.empty(len(wanted))
+        with python_errors():
+            _toggle_scores(self.scorer, child, np.array(parents, np.int32), wanted, scores)
+        return scores
+
     def local_scores(self, parents: Sequence[Sequence[int]]) -> Floats:
         """Score each variable with its sorted parents."""
         sizes = np.fromiter(map(len, parents), np.int32, len(parents))
@@ -168,6 +175,32 @@ def _cells(scorer: Scorer, child: int, parents: Ints) -> float:
 
 
 @routine
+def listed_scores(scorer: Scorer, child: int, parents: Ints, others: Ints, out: Floats) -> None:
+    """Write `out[other]` for each of `others` as `toggle_scores` does, without the cache.
+
+    If time runs out, the rest of `out` stays as it was.
+    """
+    room = MAX_FAMILY_CELLS / _cells(scorer, child, parents) if len(parents) < MAX_PARENTS else 0.0
+    count = 0
+    for at in range(len(others)):
+        other = others[at]
+        fits = scorer.arities[other] <= room or other == child
+        for member in range(0 if fits else len(parents)):
+            fits |= parents[member] == other
+        scorer.pending[count] = other
+        count += fits
+        if not fits:
+            out[other] = -np.inf
+    first = 0
+    while first < count:
+        stop = min(count, first + scorer.threads * (1 + _WORK_PER_ROUND // scorer.rows))
+        _evaluate(scorer, child, parents, first, stop, out)
+        if out_of_time(scorer.alarm, (stop - first) * (200 + scorer.rows // 4)):
+            break
+        first = stop
+
+
+@routine
 def toggle_scores(scorer: Scorer, child: int, parents: Ints, wanted: Bools, out: Floats) -> None:
     """Score `child` with its sorted `parents`, and with each wanted variable added or removed.
 
@@ -175,25 +208,13 @@ def toggle_scores(scorer: Scorer, child: int, parents: Ints, wanted: Bools, out:
     scores minus infinity. An entry may be NaN if it was not wanted, or if time ran out first.
     """
     row = scorer.cache[_slot(scorer, child, parents)]
-    room = MAX_FAMILY_CELLS / _cells(scorer, child, parents) if len(parents) < MAX_PARENTS else 0.0
     scorer.pending[0] = child
-    count, member = int(np.isnan(row[child])), 0
+    count = int(np.isnan(row[child]))
     for other in range(len(row)):
-        is_parent = member < len(parents) and parents[member] == other
-        member += is_parent
         if wanted[other] and other != child and np.isnan(row[other]):
-            if is_parent or scorer.arities[other] <= room:
-                scorer.pending[count] = other
-                count += 1
-            else:
-                row[other] = -np.inf
-    first = 0
-    while first < count:
-        stop = min(count, first + scorer.threads * (1 + _WORK_PER_ROUND // scorer.rows))
-        _evaluate(scorer, child, parents, first, stop, row)
-        if out_of_time(scorer.alarm, (stop - first) * (200 + scorer.rows // 4)):
-            break
-        first = stop
+            scorer.pending[count] = other
+            count += 1
+    listed_scores(scorer, child, parents, scorer.pending[:count], row)
     for other in range(len(row)):
         out[other] = row[other]
 
@@ -208,6 +229,11 @@ def family_score(scorer: Scorer, child: int, parents: Ints) -> float:
         scorer.pending[0] = child
         _evaluate(scorer, child, parents, 0, 1, row)
     return row[child]  # type: ignore[no-any-return]
+
+
+@kernel
+def _toggle_scores(scorer: Scorer, child: int, parents: Ints, wanted: Bools, out: Floats) -> None:
+    toggle_scores(scorer, child, parents, wanted, out)
 
 
 @kernel

@@ -2,11 +2,11 @@
 
 import itertools
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
-from razorbn import DAG, Operator, Problem
-from razorbn import operators as operator_registry
+from razorbn import DAG, Operator, Problem, operators as operator_registry
 from razorbn.compiled import Callback
 from razorbn.compiled.randomness import Random
 from razorbn.limits import MAX_PARENTS
@@ -17,16 +17,18 @@ from razorbn_plugins.local_search.state import FREE, PRESENT, REQUIRED, Graph, S
 RUNNERS_UP = 3
 UNLIMITED = 2**40
 
+Ties = Literal["collider", "name", "random"]
+
 
 class LocalSearch:
     """A search on one problem, which remembers the best graph of all its climbs."""
 
     def __init__(
-        self, problem: Problem, operators: Sequence[Operator], *, random_ties: bool = False
+        self, problem: Problem, operators: Sequence[Operator], *, ties: Ties = "collider"
     ) -> None:
         self.problem, self.operators = problem, operators
         names = problem.table.names
-        self.search = search = _new_search(problem, random_ties)
+        self.search = search = _new_search(problem, ties)
         callbacks = [
             operator.compiled() or python_operator(operator, search, names, problem.clock)
             for operator in operators
@@ -61,6 +63,8 @@ class LocalSearch:
         *,
         max_steps: int | None = None,
         random_steps: int = 0,
+        temperature: float = np.inf,
+        cooling: float = 1.0,
         tenure: int = 0,
         patience: int = 0,
     ) -> str:
@@ -68,6 +72,7 @@ class LocalSearch:
         state = self.state
         state.max_steps = UNLIMITED if max_steps is None else max_steps
         state.random_steps, state.tenure, state.patience = random_steps, tenure, patience
+        state.temperature, state.cooling = temperature, cooling
         return loop.REASONS[loop.run(state)]
 
     @property
@@ -97,7 +102,7 @@ class LocalSearch:
         return f"{operator} {', '.join(pairs.values())}"
 
 
-def _new_search(problem: Problem, random_ties: bool) -> Search:
+def _new_search(problem: Problem, ties: Ties) -> Search:
     size, constraints = len(problem.table.names), problem.constraints
     square, capacity = (size, size), 1 + RUNNERS_UP * problem.observed
     vectors = np.zeros((4, size + 1), np.int32)
@@ -131,5 +136,7 @@ def _new_search(problem: Problem, random_ties: bool) -> Search:
         touched=np.zeros(square, np.int32),
         family=vectors[3],
         wanted=np.empty(size, np.bool_),
-        random_ties=random_ties,
+        scores=np.empty(size),
+        random_ties=ties == "random",
+        looks_ahead=ties == "collider",
     )

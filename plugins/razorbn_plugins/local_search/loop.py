@@ -1,12 +1,15 @@
 """The loop that makes the best move again and again."""
 
+import math
 from typing import Final
 
 import numpy as np
 
 from razorbn.clock import out_of_time
 from razorbn.compiled import Callback, Ints, Ints2, Struct, call, kernel, routine, struct
-from razorbn_plugins.local_search.state import TIE, Search, find_ancestors, refresh, toggle
+from razorbn.compiled.randomness import uniform
+from razorbn.errors import PluginError
+from razorbn_plugins.local_search.state import PRESENT, TIE, Search, find_ancestors, refresh, toggle
 
 REASONS: Final = ("no move improves the score", "patience ran out", "step limit", "out of time")
 STUCK, IMPATIENT, STEP_LIMIT, OUT_OF_TIME = range(4)
@@ -24,6 +27,8 @@ class Climb(Struct):
     record: float  # the score of `best_parents`
     max_steps: int = 0
     random_steps: int = 0  # how many of the first moves are random
+    temperature: float = 0.0  # a random move may lose about this much
+    cooling: float = 0.0  # the temperature's factor from step to step
     tenure: int = 0
     patience: int = 0
     moves: int = 0
@@ -38,7 +43,7 @@ def _settle(climb: Climb) -> None:
     for child in range(len(search.local)):
         score += search.local[child]
         size += abs(search.local[child])
-    search.score, search.tolerance = score, TIE * (size + 1) if size < np.inf else 0.0
+    search.score, search.tolerance = score, TIE * (size + 1)
     if score > climb.record + search.tolerance:
         climb.record = score
         for child in range(len(search.local)):
@@ -72,8 +77,14 @@ def run(climb: Climb) -> int:
     search, shortlist, alarm = climb.search, climb.search.shortlist, climb.search.scorer.alarm
     for child in range(len(search.local)):
         refresh(search, child)
+        for parent in range(len(search.local) if search.local[child] == -np.inf else 0):
+            if search.local[child] == -np.inf and search.graph.arcs[child, parent] == PRESENT:
+                toggle(search.graph, parent, child)  # the score rules the starting family out
+                refresh(search, child)
         if alarm.rung[0]:
             return OUT_OF_TIME
+        if search.local[child] == -np.inf:
+            raise PluginError("the score rules out a variable with only its required parents")
     _settle(climb)
     search.step += climb.tenure  # nothing is tabu at the start
     search.best_score, waited = search.score, 0
@@ -84,12 +95,17 @@ def run(climb: Climb) -> int:
         search.floor = (
             -np.inf if descends or len(climb.observers) else needed - 2 * search.tolerance
         )
+        if search.wandering and climb.temperature < np.inf:
+            search.floor = climb.temperature * math.log(uniform(search.random))
+            climb.temperature *= climb.cooling
         shortlist.count = search.offered = 0
         for operator in range(len(climb.operators)):
             search.operator = operator
             call(climb.operators[operator], search)
         if out_of_time(alarm, 50 * len(search.local) + 50 * search.offered + 2000):
             return OUT_OF_TIME
+        if search.wandering and not shortlist.count:
+            continue
         if not shortlist.count or not (descends or shortlist.gains[0] > needed):
             return IMPATIENT if waited else STUCK
         for observer in range(len(climb.observers)):

@@ -75,6 +75,7 @@ class Search(Struct):
     touched: Ints2  # the step until which a pair is tabu, for its higher number first
     family: Ints  # scratch
     wanted: Bools  # scratch
+    scores: Floats  # scratch
     floor: float = 0.0  # a move that gains less need not be offered
     score: float = 0.0
     best_score: float = 0.0
@@ -83,6 +84,7 @@ class Search(Struct):
     step: int = 0
     offered: int = 0
     random_ties: bool = False
+    looks_ahead: bool = False  # between directions that tie
     wandering: bool = False  # whether to pick any legal move, whatever it gains
 
 

@@ -1,13 +1,11 @@
 """Greedy search over DAGs (Heckerman, Geiger and Chickering 1995)."""
 
-from typing import Literal
-
 import attrs
 from attrs.validators import ge, min_len, optional
 
 from razorbn import Findings, Operator, Problem, Strategy
 from razorbn.settings import structure
-from razorbn_plugins.local_search.driver import LocalSearch
+from razorbn_plugins.local_search.driver import LocalSearch, Ties
 from razorbn_plugins.local_search.starts import Start
 
 
@@ -20,7 +18,8 @@ class HillClimbing(Strategy):
     """Make the move that gains most until none gains.
 
     Each of the `restarts` makes `perturb` random moves from the best graph, and climbs again.
-    `max_steps` limits each climb.
+    `max_steps` limits each climb. Where both directions of a new arc gain the same, `ties:
+    collider` points it at the likelier collider; other ties go by name, or all at `random`.
     """
 
     operators: tuple[Operator, ...] = attrs.field(factory=usual_operators, validator=min_len(1))
@@ -28,13 +27,13 @@ class HillClimbing(Strategy):
     max_steps: int | None = attrs.field(default=None, validator=optional(ge(0)))
     restarts: int = attrs.field(default=0, validator=ge(0))
     perturb: int = attrs.field(default=10, validator=ge(1))
-    ties: Literal["name", "random"] = "name"
+    ties: Ties = "collider"
 
     def climb(self, search: LocalSearch, random_steps: int) -> str:
         return search.climb(max_steps=self.max_steps, random_steps=random_steps)
 
     def run(self, problem: Problem, found: Findings) -> Findings:
-        search = LocalSearch(problem, self.operators, random_ties=self.ties == "random")
+        search = LocalSearch(problem, self.operators, ties=self.ties)
         search.start_from(self.start.graph(problem, found))
         with problem.scoring.running():
             stopped = self.climb(search, 0)

@@ -1,0 +1,35 @@
+from .components import (
+    CountScore as CountScore,
+    Estimator as Estimator,
+    Format as Format,
+    IndependenceTest as IndependenceTest,
+    Move as Move,
+    Operator as Operator,
+    Score as Score,
+    SeparatorRule as SeparatorRule,
+    Strategy as Strategy,
+    estimators as estimators,
+    formats as formats,
+    operators as operators,
+    rules as rules,
+    scores as scores,
+    strategies as strategies,
+    tests as tests,
+)
+from .counting import CountBatch as CountBatch
+from .data.reading import Columns as Columns, read_table as read_table
+from .data.table import Table as Table
+from .errors import RazorbnError as RazorbnError
+from .evaluation import compare as compare, local_scores as local_scores, score as score
+from .fitting import fit as fit
+from .graph import CPDAG as CPDAG, DAG as DAG
+from .hookspecs import hookimpl as hookimpl
+from .knowledge import Knowledge as Knowledge
+from .learning import learn as learn
+from .network import Network as Network
+from .problem import Findings as Findings, Problem as Problem
+from .result import Result as Result
+from .sampling import random_network as random_network
+from .storage import load as load
+
+__version__: str
