@@ -1,114 +1,157 @@
 """A graph with its fitted parameters."""
 
+import functools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
 import numpy as np
-from numpy.typing import NDArray
 
-from razorbn.compiled import Codes2, Floats2
+from razorbn.compiled import Codes2, Floats2, Ints
 from razorbn.data.labels import canonical
-from razorbn.data.reading import Columns, read_table
 from razorbn.data.table import Table
 from razorbn.errors import DataError, GraphError, unknown
 from razorbn.files import StrPath
 from razorbn.graph import DAG
 from razorbn.limits import MAX_FAMILY_CELLS
 
+Assignment = Mapping[str, Any]
+"""By variable, a state's name, or a number for a binned or continuous variable."""
 
-@attrs.frozen(eq=False, repr=False)
+
+def check_family(name: str, parents: int, cells: int) -> None:
+    """Refuse a table that is too large, before any of it is made."""
+    if cells > MAX_FAMILY_CELLS:
+        size = f"{cells:,}" if cells < 10**18 else f"about 10^{math.log10(cells):.0f}"
+        raise GraphError(
+            f"{name!r} has {parents} parents, so its table would have {size} cells; "
+            f"the limit is {MAX_FAMILY_CELLS:,}"
+        )
+
+
+@attrs.frozen(eq=False, slots=False, repr=False)
 class Network:
-    """A discrete Bayesian network. Its tuples follow the order of `dag.variables`."""
+    """A discrete, Gaussian or mixed Bayesian network. Its tuples follow `dag.variables`."""
 
     dag: DAG
     states: tuple[tuple[str, ...], ...]
-    probabilities: tuple[Floats2, ...]
-    """A row per configuration of the parents, the last parent changing fastest."""
+    """Each variable's states; none for a continuous one."""
+    tables: tuple[Floats2, ...]
+    """A row per configuration of the variable's `axes`, the last one changing fastest.
+
+    A discrete variable's row holds probabilities. A continuous variable is normal, and its row
+    holds the intercept, a slope for each of its `regressors`, and the variance.
+    """
+    cuts: Mapping[str, tuple[float, ...]] = attrs.field(factory=dict)
+    """Inner cut points of bins that are closed on the right.
+
+    They give a binned variable's states, or the ranges in which a continuous variable acts on
+    its discrete children.
+    """
+    missing: tuple[str, ...] = ()
+    """The user's own marks for a blank, which hold for new tables too."""
 
     def __repr__(self) -> str:
         return f"<Network of {len(self.states)} variables and {len(self.dag.arcs)} arcs>"
 
+    @functools.cached_property
+    def levels(self) -> tuple[int, ...]:
+        """Each variable's number of states, or of ranges if it is continuous."""
+        return tuple(
+            len(states) or len(self.cuts.get(name, ())) + 1
+            for name, states in zip(self.dag.variables, self.states, strict=True)
+        )
+
+    @functools.cached_property
+    def axes(self) -> tuple[tuple[int, ...], ...]:
+        """For each variable, the parents that choose a row of its table."""
+        return tuple(
+            parents if states else tuple(p for p in parents if self.states[p])
+            for parents, states in zip(self.dag.parent_numbers, self.states, strict=True)
+        )
+
+    @functools.cached_property
+    def regressors(self) -> tuple[tuple[int, ...], ...]:
+        """For each continuous variable, its continuous parents."""
+        return tuple(
+            () if states else tuple(p for p in parents if not self.states[p])
+            for parents, states in zip(self.dag.parent_numbers, self.states, strict=True)
+        )
+
     @property
     def parameters(self) -> int:
-        """The number of free parameters."""
-        return sum(table.size - len(table) for table in self.probabilities)
+        """The number of free parameters, variances among them."""
+        return sum(
+            table.size - (len(table) if states else 0)
+            for table, states in zip(self.tables, self.states, strict=True)
+        )
 
-    def distribution(self, name: str, given: Mapping[str, Any] | None = None) -> dict[str, float]:
-        """Return a variable's probabilities, `given` the state of each of its parents."""
-        variable, given, row = self.dag.number(name), given or {}, 0
+    def code(self, variable: int, value: Any) -> int:
+        """Return the number of a state, or of the bin into which a number falls."""
+        name, states, text = self.dag.variables[variable], self.states[variable], str(value)
+        if text in states:
+            return states.index(text)
+        if name in self.cuts or not states:
+            return int(np.searchsorted(self.cuts.get(name, ()), self.number(variable, value)))
+        # The reader spells numbers its own way, and a network from elsewhere may not.
+        spelt = [canonical(state) for state in states]
+        if spelt.count(canonical(text)) != 1:
+            raise DataError(f"{name}: {unknown('state', text, states)}")
+        return spelt.index(canonical(text))
+
+    def number(self, variable: int, value: Any) -> float:
+        """Read a value of a continuous or binned variable."""
+        try:
+            if math.isfinite(number := float(value)):
+                return number
+        except (TypeError, ValueError, OverflowError):
+            pass
+        states = self.states[variable]
+        other = f", or a bin: {', '.join(states)}" if states else ""
+        raise DataError(f"{self.dag.variables[variable]}: expected a number{other}, not {value!r}")
+
+    def levels_in(self, table: Table) -> Codes2:
+        """Return a conforming table's codes, with the range of each continuous value."""
+        ranged = [v for v, states in enumerate(self.states) if not states and self.levels[v] > 1]
+        codes = table.codes.copy() if ranged else table.codes
+        for variable in ranged:
+            assert table.values is not None
+            ranges = np.searchsorted(self.cuts[table.names[variable]], table.values[variable])
+            codes[variable] = np.where(codes[variable] < 0, -1, ranges)
+        return codes
+
+    def lines(self, variables: Sequence[int], codes: Codes2) -> Ints:
+        """Number each row's configuration of some variables, the last one changing fastest."""
+        lines = np.zeros(codes.shape[1], np.int32)
+        for variable in variables:
+            lines *= self.levels[variable]
+            lines += codes[variable]
+        return lines
+
+    def distribution(self, name: str, given: Assignment | None = None) -> dict[str, float]:
+        """Return a variable's probabilities, or its `mean` and `sd`, `given` all its parents."""
+        variable, given, names, line = self.dag.number(name), given or {}, self.dag.variables, 0
         if set(given) != set(self.dag.parents(name)):
             raise GraphError(
                 f"give the state of each parent of {name!r}, and no other: {self.dag.parents(name)}"
             )
-        for parent in self.dag.parent_numbers[variable]:
-            state = self._code(parent, str(given[self.dag.variables[parent]]))
-            row = row * len(self.states[parent]) + state
-        return dict(
-            zip(self.states[variable], self.probabilities[variable][row].tolist(), strict=True)
-        )
+        for parent in self.axes[variable]:
+            line = line * self.levels[parent] + self.code(parent, given[names[parent]])
+        row = self.tables[variable][line].tolist()
+        if self.states[variable]:
+            return dict(zip(self.states[variable], row, strict=True))
+        numbers = [self.number(p, given[names[p]]) for p in self.regressors[variable]]
+        return {"mean": float(np.dot(row[:-1], [1, *numbers])), "sd": math.sqrt(row[-1])}
 
-    def log_likelihood(self, table: Any) -> float:
-        """Return the natural log of the probability of a table's rows."""
-        table = read_table(table, Columns(discrete=self.dag.variables)).select(self.dag.variables)
-        codes, arities = self._codes(table), [len(states) for states in self.states]
-        total = 0.0
-        for variable, probabilities in enumerate(self.probabilities):
-            counts = family_counts(self.dag, variable, codes, arities, table)
-            seen = counts > 0
-            with np.errstate(divide="ignore"):
-                total += float(counts[seen] @ np.log(probabilities[seen]))
-        return total
+    def sample(self, rows: int, *, seed: int = 0, do: Assignment | None = None) -> Table:
+        """Draw rows. With the same seed, a longer sample begins with the shorter one."""
+        from razorbn.questions import sample
 
-    def sample(self, rows: int, *, seed: int = 0) -> Table:
-        """Draw rows, each variable after its parents."""
-        from razorbn.sampling import forward_sample
-
-        return forward_sample(self, rows, seed)
+        return sample(self, rows, seed, do or {})
 
     def save(self, path: StrPath) -> None:
         """Write to a file, in the format that its extension names."""
         from razorbn.storage import save
 
         save(self, path)
-
-    def _code(self, variable: int, state: str) -> int:
-        states = self.states[variable]
-        if state not in states:
-            # The reader spells numbers its own way, and a network from elsewhere may not.
-            spelt = [canonical(own) for own in states]
-            if spelt.count(canonical(state)) == 1:
-                return spelt.index(canonical(state))
-            raise DataError(f"{self.dag.variables[variable]}: {unknown('state', state, states)}")
-        return states.index(state)
-
-    def _codes(self, table: Table) -> Codes2:
-        """Translate a table's codes to this network's."""
-        if gaps := table.kinds.get("missing"):
-            raise DataError(f"the column {gaps[0]!r} has missing values; fill or drop them")
-        codes = np.empty_like(table.codes)
-        for variable, states in enumerate(table.states):
-            own = np.array([self._code(variable, state) for state in states], np.int16)
-            codes[variable] = own[table.codes[variable]]
-        return codes
-
-
-def family_counts(
-    dag: DAG, child: int, codes: Codes2, arities: Any, table: Table
-) -> NDArray[np.float64]:
-    """Count a family's full table, in the layout of `Network.probabilities`."""
-    family = [*dag.parent_numbers[child], child]
-    size = math.prod(arities[variable] for variable in family)
-    if size > MAX_FAMILY_CELLS:
-        raise GraphError(
-            f"{dag.variables[child]!r} has {len(family) - 1} parents, so its table would have "
-            f"{size:,} cells; the limit is {MAX_FAMILY_CELLS:,}"
-        )
-    cells = np.zeros(codes.shape[1], np.int32)
-    for variable in family:
-        cells *= arities[variable]
-        cells += codes[variable]
-    used = slice(None) if table.masks is None else table.masks[child]
-    weights = None if table.weights is None else table.weights[used]
-    return np.bincount(cells[used], weights, size).reshape(-1, arities[child]).astype(np.float64)

@@ -1,60 +1,15 @@
-"""Rows drawn from a network, and networks drawn at random."""
+"""Networks drawn at random."""
 
 import math
-import operator
 
 import numpy as np
 
-from razorbn.compiled import Codes2, Floats2, Ints, kernel, unsigned
-from razorbn.compiled.randomness import Random, scramble, uniform
-from razorbn.data.table import Table
-from razorbn.errors import DataError, GraphError
+from razorbn.compiled import Floats2
+from razorbn.errors import GraphError
 from razorbn.graph import DAG
-from razorbn.limits import MAX_FAMILY_CELLS, MAX_SAMPLE_CELLS, MAX_STATES, MAX_VARIABLES
-from razorbn.network import Network
+from razorbn.limits import MAX_STATES, MAX_VARIABLES
+from razorbn.network import Network, check_family
 from razorbn.seeds import check_seed
-
-
-def forward_sample(network: Network, rows: int, seed: int) -> Table:
-    """Draw rows. With the same seed, a longer sample begins with the shorter one."""
-    dag = network.dag
-    if not 0 < rows * len(dag.variables) <= MAX_SAMPLE_CELLS:
-        raise DataError(f"a sample has at least one row and at most {MAX_SAMPLE_CELLS:,} cells")
-    codes = np.empty((len(dag.variables), rows), np.int16)
-    arities = np.array([len(states) for states in network.states], np.int32)
-    lines = np.empty(rows, np.int32)
-    for child in dag.order:
-        parents = np.array(dag.parent_numbers[child], np.int32)
-        cumulative = network.probabilities[child].cumsum(axis=1)
-        cumulative = np.ascontiguousarray(cumulative / cumulative[:, -1:])
-        _draw(codes, child, parents, arities, cumulative, lines, Random(seed=check_seed(seed)))
-    return Table(dag.variables, network.states, codes)
-
-
-@kernel
-def _draw(
-    codes: Codes2,
-    child: int,
-    parents: Ints,
-    arities: Ints,
-    cumulative: Floats2,
-    lines: Ints,
-    random: Random,
-) -> None:
-    """Overwrite `codes[child]`, with `lines` as scratch."""
-    random.seed = scramble(random.seed) + child
-    for row in range(len(lines)):
-        lines[row] = 0
-    for at in range(len(parents)):
-        parent = codes[parents[at]]
-        arity = arities[parents[at]]
-        for row in range(len(lines)):
-            lines[row] = lines[row] * arity + parent[row]
-    for row in range(len(lines)):
-        chance, line, state = uniform(random), unsigned(lines[row]), 0
-        for bound in range(cumulative.shape[1] - 1):
-            state += chance >= cumulative[line, bound]
-        codes[child, row] = state
 
 
 def random_network(
@@ -62,6 +17,7 @@ def random_network(
     arcs: int,
     *,
     states: int | tuple[int, int] = 2,
+    continuous: int = 0,
     max_parents: int = 5,
     concentration: float = 1.0,
     seed: int = 0,
@@ -71,6 +27,9 @@ def random_network(
     Arcs are drawn uniformly among those that follow a random order and keep within `max_parents`.
     `states` is a number or a range, ends included. Each row of probabilities is a symmetric
     Dirichlet draw; a lower `concentration` makes dependences stronger.
+
+    The last `continuous` variables of the order are normal, with standard normal intercepts,
+    slopes of either sign from 0.25 to 1, and variances from 0.5 to 2.
     """
     fewest, most = (states, states) if isinstance(states, int) else states
     if not (
@@ -80,6 +39,8 @@ def random_network(
             f"a random network needs 1 to {MAX_VARIABLES:,} variables, 1 to {MAX_STATES:,} states "
             "and a concentration above zero"
         )
+    if not 0 <= continuous <= variables:
+        raise GraphError(f"continuous: expected a number from 0 to {variables}, not {continuous}")
     room = sum(min(place, max_parents) for place in range(variables))
     if not 0 <= arcs <= room:
         raise GraphError(
@@ -96,17 +57,23 @@ def random_network(
             family.add(order[earlier])
             arcs -= 1
     arities = rng.integers(fewest, most + 1, variables).tolist()
-    lines = [math.prod(arities[parent] for parent in family) for family in parents]
-    if max(map(operator.mul, lines, arities)) > MAX_FAMILY_CELLS:
-        raise GraphError(
-            f"a table would pass {MAX_FAMILY_CELLS:,} cells; allow fewer parents or states"
-        )
+    for variable in order[variables - continuous :]:
+        arities[variable] = 0
     names = tuple(f"X{number:0{len(str(variables - 1))}}" for number in range(variables))
-    return Network(
-        DAG.from_numbers(names, parents),
-        tuple(tuple(f"s{state}" for state in range(arity)) for arity in arities),
-        tuple(
-            rng.dirichlet([concentration] * arity, size)
-            for arity, size in zip(arities, lines, strict=True)
-        ),
+    lines = [math.prod(arities[parent] or 1 for parent in family) for family in parents]
+    for name, family, size, arity in zip(names, parents, lines, arities, strict=True):
+        check_family(name, len(family), size * (arity or 1))
+    tables = tuple(
+        rng.dirichlet([concentration] * arity, size)
+        if arity
+        else _regressions(rng, size, sum(not arities[parent] for parent in family))
+        for arity, size, family in zip(arities, lines, parents, strict=True)
     )
+    labels = tuple(tuple(f"s{state}" for state in range(arity)) for arity in arities)
+    return Network(DAG.from_numbers(names, parents), labels, tables)
+
+
+def _regressions(rng: np.random.Generator, lines: int, regressors: int) -> Floats2:
+    shape = lines, regressors
+    slopes = rng.uniform(0.25, 1, shape) * rng.choice([-1, 1], shape)
+    return np.column_stack([rng.normal(size=lines), slopes, rng.uniform(0.5, 2, lines)])

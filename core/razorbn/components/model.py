@@ -23,6 +23,14 @@ class Estimator(Protocol):
         """Fit `dag` to a table of the same variables."""
 
 
+class Engine(Protocol):
+    """A way to answer questions to a network."""
+
+    def sample(self, network: "Network", table: Table, seed: int) -> Table:
+        """Draw each blank of `table`, in place, given its parents."""
+        raise NotImplementedError
+
+
 class Format(Protocol):
     """A kind of file that holds a graph, a network or a result."""
 
@@ -36,4 +44,5 @@ class Format(Protocol):
 
 
 estimators: Registry[type[Estimator]] = Registry("estimator", "estimators", Estimator)
+engines: Registry[type[Engine]] = Registry("engine", "engines", Engine)
 formats: Registry[type[Format]] = Registry("file format", "formats", Format)

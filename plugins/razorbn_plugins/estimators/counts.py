@@ -1,39 +1,96 @@
-"""Probability tables from counts."""
+"""Maximum-likelihood and Bayesian estimates."""
 
 import math
+from typing import ClassVar
 
 import attrs
 import numpy as np
+from attrs.validators import ge, gt, le, lt
 
 from razorbn import DAG, Estimator, Network, Table
-from razorbn.network import family_counts
+from razorbn.compiled import Floats
+from razorbn.limits import MAX_FAMILY_CELLS, MAX_STATES
+from razorbn.network import check_family
+from razorbn_plugins.estimators.regression import regressions
+from razorbn_plugins.estimators.statistics import Statistics, available_statistics
 
 
-def _fit(dag: DAG, table: Table, imagined_rows: float) -> Network:
-    tables = []
-    for child in range(len(table.names)):
-        counts = family_counts(dag, child, table.codes, table.arities, table)
-        counts += imagined_rows / counts.size
-        counts[~counts.any(axis=1)] = 1
-        tables.append(counts / np.sum(counts, axis=1, keepdims=True))
-    return Network(dag, table.states, tuple(tables))
+@attrs.frozen(kw_only=True)
+class MaximumLikelihood(Estimator):
+    """Observed shares and least squares. Parents' states that never occur give equal shares."""
+
+    accepts: ClassVar[frozenset[str]] = frozenset({"discrete", "continuous", "missing"})
+
+    ranges: int = attrs.field(default=4, validator=[ge(2), le(MAX_STATES)])
+    """In how many ranges of equal counts a continuous variable acts on a discrete child."""
+
+    def fit(self, dag: DAG, table: Table) -> Network:
+        shape = _shape(dag, table, self.ranges)
+        centres = np.zeros(len(table.names))
+        if table.values is not None:
+            present = table.codes >= 0
+            centres = table.values.sum(axis=1, where=present) / present.sum(axis=1).clip(1)
+        return self._maximise(shape, available_statistics(shape, table, centres), centres)
+
+    def _imagined_rows(self) -> float:
+        return 0.0
+
+    def _maximise(self, shape: Network, statistics: Statistics, centres: Floats) -> Network:
+        tables, imagined = [], self._imagined_rows()
+        for child, sums in enumerate(statistics):
+            if shape.states[child]:
+                counts = sums + imagined / sums.size
+                if not imagined:
+                    counts[~counts.any(axis=1)] = 1
+                tables.append(counts / counts.sum(axis=1, keepdims=True))
+            else:
+                members = [*shape.regressors[child], child]
+                tables.append(regressions(sums, centres[members], unbiased=imagined > 0))
+        return attrs.evolve(shape, tables=tuple(tables))
 
 
-@attrs.frozen
-class Bayesian(Estimator):
+@attrs.frozen(kw_only=True)
+class Bayesian(MaximumLikelihood):
     """Posterior means, given `ess` imagined rows spread over each table. Nothing gets zero."""
 
-    ess: float = attrs.field(
-        default=1.0, validator=[attrs.validators.gt(0), attrs.validators.lt(math.inf)]
+    ess: float = attrs.field(default=1.0, validator=[gt(0), lt(math.inf)])
+
+    def _imagined_rows(self) -> float:
+        return self.ess
+
+
+def _shape(dag: DAG, table: Table, ranges: int) -> Network:
+    """Make a network without tables, and check that they will fit."""
+    cuts = dict(getattr(table, "cuts", {}))
+    for variable, name in enumerate(table.names):
+        children = [child for child in dag.child_numbers[variable] if table.states[child]]
+        if children and not table.states[variable] and name not in cuts:
+            most = min(_room(dag, table, child) for child in children)
+            cuts[name] = _quantiles(table, variable, min(ranges, most))
+    shape = Network(dag, table.states, (), cuts, getattr(table, "missing", ()))
+    for child, axes in enumerate(shape.axes):
+        cells = math.prod(shape.levels[axis] for axis in axes) * (table.arities[child] or 1)
+        check_family(table.names[child], len(dag.parent_numbers[child]), cells)
+    return shape
+
+
+def _room(dag: DAG, table: Table, child: int) -> int:
+    """Return how many ranges each continuous parent of a discrete child can have."""
+    arities = [table.arities[member] for member in (*dag.parent_numbers[child], child)]
+    spare = MAX_FAMILY_CELLS / math.prod(filter(None, arities))
+    return max(2, int(spare ** (1 / arities.count(0))))
+
+
+def _quantiles(table: Table, variable: int, ranges: int) -> tuple[float, ...]:
+    assert table.values is not None
+    present = table.codes[variable] >= 0
+    values = table.values[variable, present]
+    if not len(values):
+        return ()
+    weights = None if table.weights is None else table.weights[present]
+    cuts = np.quantile(
+        values, np.arange(1, ranges) / ranges, method="inverted_cdf", weights=weights
     )
-
-    def fit(self, dag: DAG, table: Table) -> Network:
-        return _fit(dag, table, self.ess)
-
-
-@attrs.frozen
-class MaximumLikelihood(Estimator):
-    """Observed shares. A configuration of parents that never occurs gets equal probabilities."""
-
-    def fit(self, dag: DAG, table: Table) -> Network:
-        return _fit(dag, table, 0.0)
+    # A cut at the top would part nothing, so it moves down to the next value.
+    below = values[values < values.max()]
+    return tuple(np.unique(cuts.clip(max=below.max())).tolist()) if len(below) else ()

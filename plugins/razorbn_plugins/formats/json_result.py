@@ -11,6 +11,7 @@ from razorbn.errors import DataError, RazorbnError
 from razorbn.files import read_bytes
 from razorbn.result import Record
 from razorbn.settings import structure, unstructure
+from razorbn_plugins.formats.json_network import read_regressions
 
 FORMAT: Final = 1
 
@@ -48,10 +49,12 @@ class Json(Format):
         )
         return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
-    def read(self, path: Path) -> Result:
+    def read(self, path: Path) -> Any:
         data = read_bytes(path)
         try:
             document = json.loads(data)
+            if "cpds" in document:
+                return read_regressions(document)
             if document["format"] != FORMAT:
                 raise DataError(
                     f"it has format {document['format']!r}, "

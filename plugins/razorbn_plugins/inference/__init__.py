@@ -1,0 +1,1 @@
+"""Engines, which answer questions to a fitted network."""

@@ -1,0 +1,60 @@
+"""Forward sampling: each variable after its parents (Henrion 1988)."""
+
+import numpy as np
+
+from razorbn import Network, Table
+from razorbn.compiled import Codes2, Floats2, Ints, kernel, unsigned
+from razorbn.compiled.randomness import Random, scramble, uniform
+
+
+def fill_forward(network: Network, table: Table, seed: int) -> Table:
+    """Draw each blank given its parents, overwriting the table's arrays."""
+    codes, values = network.levels_in(table), table.values
+    levels, lines = np.array(network.levels, np.int32), np.empty(table.rows, np.int32)
+    for child in network.dag.order:
+        if network.states[child]:
+            cumulative = network.tables[child].cumsum(axis=1)
+            cumulative = np.ascontiguousarray(cumulative / cumulative[:, -1:])
+            parents = np.array(network.axes[child], np.int32)
+            _draw(codes, child, parents, levels, cumulative, lines, Random(seed=seed))
+            if codes is not table.codes:
+                table.codes[child] = codes[child]
+            continue
+        assert values is not None
+        line = network.lines(network.axes[child], codes) if network.axes[child] else 0
+        intercept, *slopes, variance = network.tables[child][line].T
+        drawn = np.random.default_rng([seed, child]).standard_normal(table.rows)
+        drawn = drawn * np.sqrt(variance) + intercept
+        for slope, parent in zip(slopes, network.regressors[child], strict=True):
+            drawn += slope * values[parent]
+        np.copyto(values[child], drawn, where=codes[child] < 0)
+        codes[child] = np.searchsorted(network.cuts.get(table.names[child], ()), values[child])
+        table.codes[child] = 0
+    return table
+
+
+@kernel
+def _draw(
+    codes: Codes2,
+    child: int,
+    parents: Ints,
+    levels: Ints,
+    cumulative: Floats2,
+    lines: Ints,
+    random: Random,
+) -> None:
+    """Overwrite the blanks of `codes[child]`, with `lines` as scratch."""
+    random.seed = scramble(random.seed) + child
+    for row in range(len(lines)):
+        lines[row] = 0
+    for at in range(len(parents)):
+        parent = codes[parents[at]]
+        arity = levels[parents[at]]
+        for row in range(len(lines)):
+            lines[row] = lines[row] * arity + parent[row]
+    for row in range(len(lines)):
+        chance, line, state = uniform(random), unsigned(lines[row]), 0
+        for bound in range(cumulative.shape[1] - 1):
+            state += chance >= cumulative[line, bound]
+        if codes[child, row] < 0:
+            codes[child, row] = state
