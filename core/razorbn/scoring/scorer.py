@@ -69,6 +69,7 @@ class Scoring:
         clock: Clock | None = None,
         cache_megabytes: float = CACHE_MEGABYTES,
     ) -> None:
+        self.table = table
         variables = len(table.names)
         worthwhile = variables * variables * table.rows // _WORK_PER_THREAD + 1
         requests = [
