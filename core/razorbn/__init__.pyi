@@ -1,13 +1,19 @@
 from .components import (
+    Bounds as Bounds,
     CountScore as CountScore,
+    CountTest as CountTest,
+    Engine as Engine,
     Estimator as Estimator,
     Format as Format,
     IndependenceTest as IndependenceTest,
     Move as Move,
     Operator as Operator,
+    Outcome as Outcome,
+    PairTest as PairTest,
     Score as Score,
     SeparatorRule as SeparatorRule,
     Strategy as Strategy,
+    engines as engines,
     estimators as estimators,
     formats as formats,
     operators as operators,
@@ -30,6 +36,6 @@ from .network import Network as Network
 from .problem import Findings as Findings, Problem as Problem
 from .result import Result as Result
 from .sampling import random_network as random_network
-from .storage import load as load
+from .storage import load as load, save as save
 
 __version__: str

@@ -5,22 +5,36 @@ settings in a recipe, and its class variables declare what others may rely on.
 """
 
 from razorbn.components.accepts import check_accepts
-from razorbn.components.independence import IndependenceTest, SeparatorRule, rules, tests
-from razorbn.components.model import Estimator, Format, estimators, formats
-from razorbn.components.score import CountScore, Score, scores
+from razorbn.components.independence import (
+    CountTest,
+    IndependenceTest,
+    Outcome,
+    PairTest,
+    SeparatorRule,
+    rules,
+    tests,
+)
+from razorbn.components.model import Engine, Estimator, Format, engines, estimators, formats
+from razorbn.components.score import Bounds, CountScore, Score, scores
 from razorbn.components.search import Move, Operator, Strategy, operators, strategies
 
 __all__ = [
+    "Bounds",
     "CountScore",
+    "CountTest",
+    "Engine",
     "Estimator",
     "Format",
     "IndependenceTest",
     "Move",
     "Operator",
+    "Outcome",
+    "PairTest",
     "Score",
     "SeparatorRule",
     "Strategy",
     "check_accepts",
+    "engines",
     "estimators",
     "formats",
     "operators",
