@@ -1,0 +1,81 @@
+"""Best parents looked up among scored parent sets."""
+
+import numpy as np
+
+from razorbn.compiled import (
+    Callback,
+    Floats,
+    Longs,
+    Longs2,
+    Struct,
+    Words2,
+    kernel,
+    struct,
+    unsigned,
+)
+from razorbn_plugins.order_search.source import ANY_CHANGE, Question, lowest_bit
+
+
+@struct
+class _Lists(Struct):
+    offsets: Longs
+    scores: Floats
+    masks: Longs2
+
+
+class Listed:
+    """A `Source` whose families are rows of `scores` and `masks`.
+
+    A variable's rows are `offsets[variable]:offsets[variable + 1]`, at least one, best first.
+    Bit `p` of a row of `masks` is set if `p` is a parent.
+    """
+
+    def __init__(self, offsets: Longs, scores: Floats, masks: Words2) -> None:
+        lists = _Lists(offsets=offsets, scores=scores, masks=masks.view(np.int64))
+        self.choose = Callback.compiled(_choose, lists, Question)
+        self.spell = Callback.compiled(_spell, lists, Question)
+        self.first_families = offsets[:-1]
+        unions = np.bitwise_or.reduceat(masks, self.first_families).astype("<u8").view(np.uint8)
+        self.possible = np.unpackbits(unions, 1, len(unions), "little").view(np.bool_)
+
+
+@kernel
+def _choose(lists: _Lists, question: Question) -> None:
+    masks, rank, child, other = lists.masks, question.rank, question.child, question.other
+    first, stop = lists.offsets[child], lists.offsets[child + 1]
+    needed_word = needed_bit = 0
+    gained = other != ANY_CHANGE and rank[other] < rank[child]
+    if gained:  # only a better set that holds the newcomer can take over
+        stop, needed_word, needed_bit = question.family, other >> 6, 1 << (other & 63)
+    elif other != ANY_CHANGE:
+        if not masks[question.family, other >> 6] >> (other & 63) & 1:
+            return
+        first = question.family + 1
+    for row in range(first, stop):
+        if masks[unsigned(row), unsigned(needed_word)] & needed_bit != needed_bit:
+            continue
+        bits = 0
+        for word in range(masks.shape[1]):
+            bits = masks[unsigned(row), word]
+            while bits and rank[unsigned(64 * word + lowest_bit(bits))] < rank[child]:
+                bits &= bits - 1
+            if bits:
+                break
+        if not bits:
+            question.family, question.score = row, lists.scores[row]
+            question.work += row - first
+            return
+    question.work += stop - first
+    if not gained:
+        question.score = -np.inf
+
+
+@kernel
+def _spell(lists: _Lists, question: Question) -> None:
+    question.size = 0
+    for word in range(lists.masks.shape[1]):
+        bits = lists.masks[question.family, word]
+        while bits:
+            question.parents[question.size] = 64 * word + lowest_bit(bits)
+            question.size += 1
+            bits &= bits - 1
