@@ -7,8 +7,8 @@ from razorbn.errors import DataError
 from razorbn.registry import Registry
 
 _REMEDIES = {
-    "continuous": "is numeric; drop it, or declare it discrete",
-    "discrete": "is discrete",
+    "continuous": "is numeric; bin it (--discretise quantile), or declare it discrete",
+    "discrete": "is discrete; drop it, or declare it continuous",
     "missing": "has missing values; fill or drop them",
 }
 
@@ -16,7 +16,8 @@ _REMEDIES = {
 def check_accepts(registry: Registry[Any], component: Any, table: Table) -> None:
     """Refuse a table that holds a kind of data for which the component is not sound."""
     for kind, names in table.kinds.items():
-        if kind not in component.accepts:
+        # A constant is a discrete variable, but harms no numeric method.
+        if kind not in component.accepts and not (kind == "discrete" and table.numeric):
             more = f" (and {len(names) - 1} more)" if names[1:] else ""
             raise DataError(
                 f"the {registry.kind} {registry.name_of(type(component))!r} cannot take "

@@ -7,10 +7,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
+import numpy as np
+from numpy.typing import ArrayLike
 
 from razorbn.compiled import Bools2, Codes2, Floats, Floats2
 from razorbn.counting.index import Index, build_index
 from razorbn.errors import DataError, unknown
+from razorbn.moments.covariance import Moments, build_moments
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -29,7 +32,13 @@ class Table:
     masks: Bools2 | None = None
     """`masks[variable, row]` is false where the row says nothing of that variable's causes."""
     notes: tuple[str, ...] = ()
-    """What was decided while reading."""
+    """What was decided while reading, in words."""
+    cuts: Mapping[str, tuple[float, ...]] = attrs.field(factory=dict)
+    """The inner cut points of each binned variable. A bin includes its upper end."""
+    missing: tuple[str, ...] = ()
+    """The user's own marks of a missing value."""
+    set_aside: Mapping[str, str] = attrs.field(factory=dict)
+    """The columns that are no variables, each with the reason."""
 
     def __repr__(self) -> str:
         return f"<Table of {self.rows} rows and {len(self.names)} variables>"
@@ -50,6 +59,30 @@ class Table:
     @functools.cached_property
     def index(self) -> Index:
         return build_index(self)
+
+    @functools.cached_property
+    def moments(self) -> Moments:
+        return build_moments(self)
+
+    @functools.cached_property
+    def numeric(self) -> bool:
+        """Whether every variable is continuous, constants apart."""
+        return self.values is not None and 0 in self.arities and max(self.arities) <= 1
+
+    @property
+    def uniform(self) -> bool:
+        """Whether there is one kind of column, no gap and no mask, as score equivalence needs."""
+        one_kind = self.numeric or "continuous" not in self.kinds
+        return one_kind and self.masks is None and "missing" not in self.kinds
+
+    @functools.cached_property
+    def observed(self) -> "Table":
+        """The table with each value that an intervention set left blank."""
+        if self.masks is None:
+            return self
+        values = None if self.values is None else np.where(self.masks, self.values, np.nan)
+        codes = np.where(self.masks, self.codes, np.int16(-1))
+        return attrs.evolve(self, codes=codes, values=values, masks=None)
 
     @functools.cached_property
     def kinds(self) -> Mapping[str, list[str]]:
@@ -89,7 +122,16 @@ class Table:
             codes=self.codes[kept],
             values=None if self.values is None else self.values[kept],
             masks=None if self.masks is None else self.masks[kept],
+            cuts={name: cuts for name, cuts in self.cuts.items() if name in names},
         )
+
+    def take(self, rows: ArrayLike) -> "Table":
+        """Keep only some rows, given by number or as a true or false for each."""
+        chosen = np.asarray(rows)
+        chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        arrays = {name: getattr(self, name) for name in ("codes", "values", "weights", "masks")}
+        taken = {name: a.take(chosen, axis=-1) for name, a in arrays.items() if a is not None}
+        return attrs.evolve(self, **taken)
 
     def to_arrow(self) -> Any:
         """Return a pyarrow table; its `to_pandas` gives categorical columns."""
@@ -101,4 +143,4 @@ class Table:
         return self.to_arrow().to_pandas()
 
     def __getstate__(self) -> dict[str, Any]:
-        return attrs.asdict(self, recurse=False)  # without the index, which holds addresses
+        return attrs.asdict(self, recurse=False)  # without the structs, which hold addresses

@@ -7,11 +7,16 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from razorbn import CountScore, Table
+from razorbn import DAG, CountScore, Table
 from razorbn.compiled import Callback, Floats, Struct, inlined, kernel, struct, unsigned
+from razorbn.components.score import Bounds
 from razorbn.counting import Batch
+from razorbn.moments.cholesky import EFFORT
+from razorbn.moments.covariance import fits_in_memory
+from razorbn.request import Request
 
 _TABULATED = 2**16
+_MIXED_EFFORT = 200  # fitting a row, against counting it
 
 
 @struct
@@ -58,9 +63,17 @@ def _score(state: _Likelihood, batch: Batch) -> None:
 
 @attrs.frozen
 class LogLikelihood(CountScore):
-    """The maximised log-likelihood. It never falls with an arc, so give it a parent limit."""
+    """The maximised log-likelihood. It never falls with an arc, so give it a parent limit.
 
+    It follows the table's kinds of data: counts, linear regressions, or both with logistic ones.
+    """
+
+    accepts: ClassVar[frozenset[str]] = frozenset({"discrete", "continuous"})
     equivalent: ClassVar[bool] = True
+
+    def __init_subclass__(cls) -> None:
+        if {"local", "compiled"} & vars(cls).keys() and "accepts" not in vars(cls):
+            cls.accepts = CountScore.accepts  # its own formula is one of counts
 
     def cost_per_parameter(self, table: Table) -> float:
         return 0.0
@@ -68,6 +81,31 @@ class LogLikelihood(CountScore):
     def compiled(self, table: Table) -> Callback:
         state = _Likelihood(n_log_n=n_log_n_table(table), penalty=self.cost_per_parameter(table))
         return Callback.compiled(_score, state, Batch)
+
+    def bind(self, table: Table, request: Request) -> Callback:
+        if "continuous" not in table.kinds:
+            return super().bind(table, request)
+        if _has_moments(table):
+            from razorbn_plugins.scores.regression import gaussian_score
+
+            return gaussian_score(table, self.cost_per_parameter(table))
+        from razorbn_plugins.mixed.score import mixed_score
+
+        return mixed_score(table, self.cost_per_parameter(table), super().bind(table, request))
+
+    def effort(self, table: Table) -> int:
+        if "continuous" not in table.kinds:
+            return table.rows
+        return EFFORT if _has_moments(table) else _MIXED_EFFORT * table.rows
+
+    def bounds(self, table: Table, required: DAG) -> Bounds:
+        from razorbn_plugins.scores.ceilings import likelihood_bounds
+
+        return likelihood_bounds(table, required, self.cost_per_parameter(table))
+
+
+def _has_moments(table: Table) -> bool:
+    return table.numeric and fits_in_memory(table)
 
 
 @attrs.frozen
@@ -80,11 +118,17 @@ class AIC(LogLikelihood):
 
 @attrs.frozen
 class BIC(LogLikelihood):
-    """The log-likelihood less ln(rows) / 2 per free parameter, times `penalty`."""
+    """The log-likelihood less ln(rows) / 2 per free parameter, times `penalty`.
+
+    On a numeric table with more columns than rows, ln(columns) takes the place of ln(rows) / 2:
+    the least at which the choice stays consistent (Chen and Chen 2008).
+    """
 
     penalty: float = attrs.field(
         default=1.0, validator=[attrs.validators.ge(0), attrs.validators.lt(math.inf)]
     )
 
     def cost_per_parameter(self, table: Table) -> float:
-        return self.penalty * math.log(table.sample_size) / 2
+        if table.numeric and len(table.names) > table.sample_size:
+            return self.penalty * math.log(len(table.names))
+        return self.penalty * math.log(max(table.sample_size, 1)) / 2

@@ -1,0 +1,105 @@
+"""A family's maximised log-likelihood, stratum by stratum."""
+
+import math
+from typing import Final
+
+import numpy as np
+
+from razorbn.compiled import Ints, inlined, routine, unsigned
+from razorbn.compiled.arithmetic import add_product
+from razorbn.moments.covariance import JITTER
+from razorbn_plugins.mixed.algebra import dot, factorise, weighted_dot
+from razorbn_plugins.mixed.logistic import fit_logistic
+from razorbn_plugins.mixed.strata import MAX_COEFFICIENTS, Strata, gather
+
+FEWEST_SPARE_ROWS: Final = 6
+"""A stratum with fewer rows beyond its coefficients takes the variance of all strata together."""
+
+
+@inlined
+def _end_of_stratum(ids: Ints, start: int, count: int) -> int:
+    low, high = start + 1, count
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ids[middle] == ids[start] else (low, middle)
+    return low
+
+
+@inlined
+def _centre(strata: Strata, start: int, stop: int, columns: int) -> float:
+    """Take the stratum's means off the first columns, and return its total weight."""
+    weights, rows = strata.weights[start:stop], 0.0
+    for at in range(unsigned(stop - start)):
+        rows = add_product(rows, weights[at], 1.0)
+    for place in range(columns):
+        column = strata.columns[place, start:stop]
+        mean = dot(weights, column) / rows
+        for at in range(unsigned(stop - start)):
+            column[at] -= mean
+    return rows
+
+
+@inlined
+def _residual_squares(strata: Strata, start: int, stop: int, rows: float) -> float:
+    size, matrix, columns = strata.size, strata.matrix, strata.columns
+    for i in range(size + 1):
+        for j in range(i + 1):
+            weights = strata.weights[start:stop]
+            matrix[i, j] = weighted_dot(weights, columns[i, start:], columns[j, start:])
+        matrix[i, i] += JITTER * rows
+    factorise(matrix, size + 1, JITTER / 2 * rows)
+    return matrix[size, size] ** 2  # type: ignore[no-any-return]
+
+
+@inlined
+def _optimism(rows: float, spare: float) -> float:
+    """The mean of -rows · ln(χ² / rows), for `spare` degrees of freedom."""
+    return rows * (math.log(rows / spare) + 1 / spare + 1 / (3 * spare * spare))
+
+
+@routine
+def fit(strata: Strata, side: int, child: int) -> float:
+    """Return the log-likelihood of the arranged family; minus infinity beyond the limits."""
+    size, arity, count = strata.size, strata.index.arities[child], strata.counts[side]
+    strata.rows = strata.parameters = strata.optimism = 0.0
+    if size >= len(strata.columns) or (size and (arity - 1) * (size + 1) > MAX_COEFFICIENTS):
+        return -np.inf
+    gather(strata, side, child)
+    likelihood = all_squares = all_spare = thin_rows = thin_squares = 0.0
+    start = 0
+    while start < count:
+        stop = _end_of_stratum(strata.ids[side], start, count)
+        rows = _centre(strata, start, stop, size + (not arity))
+        strata.rows += rows
+        if arity:
+            likelihood += fit_logistic(strata, start, stop, arity, rows)
+        else:
+            squares, spare = _residual_squares(strata, start, stop, rows), rows - size - 1
+            all_squares, all_spare = all_squares + squares, all_spare + max(spare, 0)
+            if spare >= FEWEST_SPARE_ROWS or (spare > 0 and stop - start == count):
+                likelihood -= rows / 2 * (math.log(squares / rows) + 1)
+                strata.parameters += size + 2
+                strata.optimism += _optimism(rows, spare)
+            else:
+                thin_rows, thin_squares = thin_rows + rows, thin_squares + squares
+                strata.parameters += min(size + 1, rows)
+                strata.optimism += min(size + 1, rows)
+        start = stop
+    if thin_rows:
+        # A few imagined rows of the child's own variance, or a perfect fit would win by chance.
+        variance = (all_squares + max(FEWEST_SPARE_ROWS - all_spare, 0)) / max(
+            all_spare, FEWEST_SPARE_ROWS
+        )
+        likelihood -= (thin_rows * math.log(variance) + thin_squares / variance) / 2
+    if not arity:
+        likelihood -= strata.rows * (math.log(2 * math.pi) / 2 + math.log(strata.spreads[child]))
+    return likelihood
+
+
+@inlined
+def all_discrete(arities: Ints, a: int, b: int, given: Ints) -> bool:
+    """Tell whether counting can answer for these variables."""
+    discrete = arities[a] > 0 and arities[b] > 0
+    for at in range(len(given)):
+        discrete &= arities[given[at]] > 0
+    return discrete  # type: ignore[no-any-return]
