@@ -1,7 +1,6 @@
 """The decorators that compile a function with numba."""
 
 import contextlib
-import logging
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -9,11 +8,12 @@ from typing import Any, TypeVar, cast
 import attrs
 import numpy as np
 from numba import extending, types
-from numba.core.caching import FunctionCache, NullCache
+from numba.core.caching import NullCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from razorbn.compiled import sources
+from razorbn.compiled.cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,26 +29,9 @@ class Compilation:
 
     seconds: float = 0.0
     active: bool = False
-    announced: bool = False
 
 
 compilation = Compilation()
-
-
-class _Cache(FunctionCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        stamp = self._cache_file._source_stamp
-        self._cache_file._source_stamp = (stamp, sources.fingerprint(function.__module__))
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        found = super().load_overload(signature, context)
-        if found is None and not compilation.announced:
-            compilation.announced = True
-            logging.getLogger("razorbn").warning(
-                "compiling for this machine; it takes some seconds and happens once"
-            )
-        return found
 
 
 class _Compiled(CPUDispatcher):  # type: ignore[misc]
@@ -72,7 +55,7 @@ class _Kernel(_Compiled):
         with global_compiler_lock:
             if isinstance(self._cache, NullCache):  # type: ignore[has-type]
                 with contextlib.suppress(RuntimeError):  # typed at a prompt: no file to cache by
-                    self._cache = _Cache(self.py_func)
+                    self._cache = KernelCache(self.py_func)
             nested, compilation.active = compilation.active, True
             started = time.perf_counter()
             try:

@@ -47,6 +47,9 @@ class StructType(types.Type):  # type: ignore[misc]
         self.fields = fields
         super().__init__(name)
 
+    def __repr__(self) -> str:
+        return f"{self.name}{self.fields}"  # a cached kernel is stamped with it
+
     @property
     def key(self) -> Any:
         return self.name, tuple(self.fields.items())
