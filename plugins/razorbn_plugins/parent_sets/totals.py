@@ -1,0 +1,81 @@
+"""One number per set of variables, from which an equivalent score's families follow.
+
+Where equivalent DAGs score the same, so do all complete DAGs on a set S. Call that total F(S):
+then x with the parents W scores F(W + x) - F(W), and a table of k variables is counted once
+rather than k times. Sets are stored by size, at their colexicographic rank.
+"""
+
+import math
+
+import numpy as np
+
+from razorbn.clock import out_of_time
+from razorbn.compiled import Floats, Ints, Longs2, Struct, call, kernel, struct
+from razorbn.request import Request
+from razorbn_plugins.parent_sets.frontier import Walker
+
+
+@struct
+class Totals(Struct):
+    """The totals of all sets of `size` variables, and of all sets of one more."""
+
+    smaller: Floats
+    larger: Floats
+    choose: Longs2  # binomial coefficients, as [k, n]
+    size: int
+
+
+def next_totals(smaller: Floats, variables: int, size: int) -> Totals:
+    """Make room for the sets that are one larger."""
+    choose = np.ones((size + 2, variables + 1), np.int64)
+    for k in range(1, size + 2):
+        choose[k] = np.cumsum(choose[k - 1]) - choose[k - 1]
+    larger = np.empty(math.comb(variables, size + 1))
+    return Totals(smaller=smaller, larger=larger, choose=choose, size=size)
+
+
+@kernel
+def fill(totals: Totals, walker: Walker, members: Ints, share: int, shares: int) -> None:
+    """Work out one thread's share of `larger`. `members` starts as 1, 2, ..., size."""
+    request, choose, size = walker.request, totals.choose, totals.size
+    variables, turn = len(walker.depths), 0
+    while members[size - 1] < variables:
+        if turn % shares == share:
+            # The largest member is the child, and each variable below the smallest is added.
+            parents = 0
+            for at in range(size - 1):
+                request.given[at] = members[at]
+                parents += choose[at + 2, members[at]]
+            family = parents + choose[size + 1, members[size - 1]]
+            for other in range(members[0]):
+                request.others[other] = other
+            request.target, request.size, request.count = members[size - 1], size - 1, members[0]
+            call(walker.score, request)
+            for other in range(members[0]):
+                totals.larger[family + other] = (
+                    totals.smaller[parents + other] + request.values[other]
+                )
+            if out_of_time(walker.alarm, members[0] * (200 + walker.table_rows)):
+                return
+        turn += 1
+        at = 0
+        while at < size - 1 and members[at] + 1 == members[at + 1]:
+            members[at] = at + 1
+            at += 1
+        members[at] += 1
+
+
+@kernel
+def look_up(totals: Totals, request: Request) -> None:
+    """Answer a request whose others are all below its given variables."""
+    choose, child = totals.choose, request.target
+    parents = family = place = 0
+    for at in range(request.size):
+        parent = request.given[at]
+        parents += choose[at + 2, parent]
+        family += choose[at + 2 + (parent > child), parent]
+        place += parent < child
+    for at in range(request.count):
+        other = request.others[at]
+        rest = other + choose[place + 2, child] if other < child else child + choose[2, other]
+        request.values[at] = totals.larger[family + rest] - totals.smaller[parents + other]
