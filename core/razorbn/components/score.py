@@ -44,6 +44,10 @@ class Score(Protocol):
     def bind(self, table: Table, request: Request) -> Callback:
         """Return a callback that answers `request` each time it is called, on one thread."""
 
+    def effort(self, table: Table) -> int:
+        """Tell how long one family takes, as the number of rows that counting covers meanwhile."""
+        return table.rows
+
     def bounds(self, table: Table, required: DAG) -> Bounds:
         """Return the ceilings that hold on this table. Without any, exact search is only slower."""
         return Bounds()
