@@ -94,10 +94,12 @@ def test_tables_equal_a_count_by_hand(arities, rows, weights, gaps, masked, seed
 
 
 @pytest.mark.parametrize("rows", [16_384, 16_385, 40_000])
-def test_counts_carry_across_chunks_of_rows(rows):
+@pytest.mark.parametrize("weighted", [False, True])
+def test_counts_carry_across_chunks_of_rows(rows, weighted):
+    weights = np.random.default_rng(0).poisson(1, rows) * 1.0 if weighted else None
     codes = np.random.default_rng(rows).integers(3, size=(4, rows))
     codes[:2] = 0  # one cell takes every row, which would overflow a narrow counter
-    check(coded_table(codes, [3] * 4), 0, [1], [0, 1, 2, 3])
+    check(coded_table(codes, [3] * 4, weights=weights), 0, [1], [0, 1, 2, 3])
 
 
 def test_more_configurations_than_any_integer_holds():

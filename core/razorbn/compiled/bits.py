@@ -24,11 +24,6 @@ def _row(context: Any, builder: Any, array_type: Any, array: Any, row: Any, item
     return builder.bitcast(start, item.as_pointer())
 
 
-def _vectors(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
-    shape = context.make_array(array_type)(context, builder, array).shape
-    return builder.udiv(builder.extract_value(shape, 1), _I64(LANES))
-
-
 def _llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
@@ -44,8 +39,8 @@ def _sum_lanes(builder: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def intersect(_: Any, out: Any, i: Any, left: Any, j: Any, right: Any, k: Any) -> Any:
-    """Set `out[i] = left[j] & right[k]` and return how many bits it has."""
+def intersect(_: Any, out: Any, i: Any, left: Any, j: Any, right: Any, k: Any, length: Any) -> Any:
+    """Set `out[i] = left[j] & right[k]` over `length` vectors, and return how many bits it has."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         target, *inputs = (
@@ -53,7 +48,7 @@ def intersect(_: Any, out: Any, i: Any, left: Any, j: Any, right: Any, k: Any) -
             for at in (0, 2, 4)
         )
         total = cgutils.alloca_once_value(builder, _VECTOR(None))
-        with cgutils.for_range(builder, _vectors(context, builder, out, values[0])) as loop:
+        with cgutils.for_range(builder, values[6]) as loop:
             both = builder.and_(
                 *(builder.load(builder.gep(p, [loop.index]), align=8) for p in inputs)
             )
@@ -61,14 +56,16 @@ def intersect(_: Any, out: Any, i: Any, left: Any, j: Any, right: Any, k: Any) -
             _add_popcount(builder, total, both)
         return _sum_lanes(builder, builder.load(total))
 
-    return types.int64(out, types.int64, left, types.int64, right, types.int64), generate
+    return types.int64(
+        out, types.int64, left, types.int64, right, types.int64, types.int64
+    ), generate
 
 
 @intrinsic
-def count_four(_: Any, planes: Any, i: Any, cells: Any, j: Any) -> Any:
+def count_four(_: Any, planes: Any, i: Any, cells: Any, j: Any, length: Any) -> Any:
     """Count the bits that `planes[i]` shares with each of `cells[j : j + 4]`.
 
-    Rows must be shorter than 128 vectors. The counts come in the four 16-bit quarters of one
+    `length` must be under 128 vectors. The counts come in the four 16-bit quarters of one
     word, so that one horizontal sum serves them all.
     """
 
@@ -79,7 +76,7 @@ def count_four(_: Any, planes: Any, i: Any, cells: Any, j: Any) -> Any:
             for k in range(4)
         ]
         totals = [cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in rows]
-        with cgutils.for_range(builder, _vectors(context, builder, cells, values[2])) as loop:
+        with cgutils.for_range(builder, values[4]) as loop:
             bits = builder.load(builder.gep(plane, [loop.index]), align=8)
             for row, total in zip(rows, totals, strict=True):
                 cell = builder.load(builder.gep(row, [loop.index]), align=8)
@@ -91,7 +88,7 @@ def count_four(_: Any, planes: Any, i: Any, cells: Any, j: Any) -> Any:
             )
         return _sum_lanes(builder, packed)
 
-    return types.int64(planes, types.int64, cells, types.int64), generate
+    return types.int64(planes, types.int64, cells, types.int64, types.int64), generate
 
 
 @intrinsic

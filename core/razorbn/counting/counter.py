@@ -99,7 +99,7 @@ def _count(work: Workspace, request: Request) -> None:
             request.values[slot] = -np.inf
             continue
         at = back
-        passes = cells * (arity - 1) * index.layers
+        passes = cells * (arity - 1) * index.load
         if planar and cells <= MAX_CELLS and index.first_plane[added] >= 0 and passes <= MAX_PASSES:
             work.added[back], work.slots[back] = work.added[front], work.slots[front]
             at, front = front, front + 1

@@ -4,7 +4,20 @@ from typing import TYPE_CHECKING, Final
 
 import numpy as np
 
-from razorbn.compiled import Bools, Bools2, Codes2, Floats, Ints, Struct, Words2, kernel, struct
+from razorbn.compiled import (
+    Bools,
+    Bools2,
+    Codes2,
+    Floats,
+    Ints,
+    Longs,
+    Longs2,
+    Struct,
+    Words2,
+    kernel,
+    struct,
+    unsigned,
+)
 from razorbn.compiled.bits import LANES, match_word
 from razorbn.compiled.struct import address_of
 
@@ -15,6 +28,7 @@ MAX_PLANES: Final = 32
 """A variable with more states gets no bit planes: they would outweigh its codes."""
 
 _CHUNK_VECTORS = 32  # four cells of this length and a plane stay in the first-level cache
+_VECTOR_ROWS = 64 * LANES
 _MAX_LAYERS = 16
 
 
@@ -24,7 +38,8 @@ class Index(Struct):
 
     `arities`, `first_plane` and `has_gaps` end with an entry for a variable of one state, which
     stands for "nothing added". In each chunk, `planes` holds one plane per state, then one per
-    binary digit of the row weights (`layers` of them), then one per mask.
+    mask, or one of all its rows. Whole row weights are spelt in binary, in `layers` digits: each
+    digit has chunks of its own, which hold only the rows in whose weight it is set.
     """
 
     codes: Codes2
@@ -34,35 +49,57 @@ class Index(Struct):
     masks: Bools2
     planes: Words2
     first_plane: Ints
-    chunks: int
+    chunks: Longs2  # each one's digit, length in vectors, first place in the list of rows, and rows
     layers: int
-    first_layer: int = 0
-    planes_per_chunk: int = 0
+    load: float  # how many times a row stands in the planes, on average
+    first_mask: int
+    planes_per_chunk: int
 
 
 def build_index(table: "Table") -> Index:
     """Arrange a table for counting."""
-    arities = [*table.arities, 1]
     weights = np.empty(0) if table.weights is None else table.weights
     masks = np.empty((0, 0), np.bool_) if table.masks is None else table.masks
-    layers = 1 if table.weights is None else _binary_digits(weights)
-    planes = sum(arity for arity in table.arities if arity <= MAX_PLANES) + layers + len(masks)
-    vectors = -(-table.rows // (64 * LANES))
-    chunks = -(-vectors // _CHUNK_VECTORS)
+    if table.weights is None:
+        listed, sizes = [], [table.rows]
+    else:
+        digits = range(_binary_digits(weights))
+        whole = weights.astype(np.int32) if digits else weights
+        listed = [np.flatnonzero(whole >> digit & 1) for digit in digits]
+        sizes = list(map(len, listed))
+    chunks = _chunks(sizes)
+    state_planes = sum(arity for arity in table.arities if arity <= MAX_PLANES)
+    planes, width = state_planes + max(1, len(masks)), LANES * int(chunks[:, 1].max(initial=1))
     index = Index(
         codes=table.codes,
-        arities=np.array(arities, np.int32),
-        has_gaps=np.zeros(len(arities), np.bool_),
+        arities=np.array([*table.arities, 1], np.int32),
+        has_gaps=np.zeros(len(table.names) + 1, np.bool_),
         weights=weights,
         masks=masks,
-        planes=aligned_words(chunks * planes, -(-vectors // chunks) * LANES),
-        first_plane=np.zeros(len(arities), np.int32),
+        planes=aligned_words(len(chunks) * planes, width),
+        first_plane=np.zeros(len(table.names) + 1, np.int32),
         chunks=chunks,
-        layers=layers,
+        layers=len(sizes),
+        load=sum(sizes) / table.rows,
+        first_mask=state_planes,
         planes_per_chunk=planes,
     )
-    _fill_planes(index)
+    rows = np.concatenate(listed) if listed else np.empty(0, np.int64)
+    _fill_planes(index, rows, np.empty((1, 64 * width), np.int16))
     return index
+
+
+def _chunks(sizes: list[int]) -> Longs2:
+    """Cut each digit's rows into chunks of about equal length."""
+    chunks, start = [], 0
+    for digit, size in enumerate(sizes):
+        vectors, stop = -(-size // _VECTOR_ROWS), start + size
+        pieces = -(-vectors // _CHUNK_VECTORS)
+        for _ in range(pieces):
+            rows = min(stop - start, -(-vectors // pieces) * _VECTOR_ROWS)
+            chunks.append((digit, -(-rows // _VECTOR_ROWS), start, rows))
+            start += rows
+    return np.array(chunks, np.int64).reshape(-1, 4)
 
 
 def _binary_digits(weights: Floats) -> int:
@@ -79,40 +116,38 @@ def aligned_words(rows: int, width: int) -> Words2:
 
 
 @kernel
-def _fill_planes(index: Index) -> None:
-    codes, planes = index.codes, index.planes
-    variables, rows = codes.shape
-    width = planes.shape[1]
+def _fill_planes(index: Index, listed: Longs, block: Codes2) -> None:
+    """`listed` gives the chunks' rows, unless they come in order. `block` is scratch."""
+    codes, planes, own = index.codes, index.planes, block[0]
+    variables, first = len(codes), 0
     for variable in range(variables):
         arity = index.arities[variable]
         lowest = np.int16(0)
-        for row in range(rows):
+        for row in range(codes.shape[1]):
             lowest |= codes[variable, row]
         index.has_gaps[variable] = lowest < 0
-        index.first_plane[variable] = index.first_layer if arity <= MAX_PLANES else -1
-        index.first_layer += arity if arity <= MAX_PLANES else 0
-    for chunk in range(index.chunks):
-        base = chunk * index.planes_per_chunk
-        whole = max(0, min(width, rows // 64 - chunk * width))
-        for variable in range(variables):
-            first = index.first_plane[variable]
-            for state in range(index.arities[variable] if first >= 0 else 0):
-                plane = base + first + state
-                for word in range(whole):
-                    planes[plane, word] = match_word(codes, variable, chunk * width + word, state)
-                for word in range(whole, width):
-                    start, bits = 64 * (chunk * width + word), 0
-                    for bit in range(rows - start):
-                        bits |= (codes[variable, start + bit] == state) << bit
-                    planes[plane, word] = bits
-        for extra in range(index.planes_per_chunk - index.first_layer):
-            for word in range(width):
-                start, bits = 64 * (chunk * width + word), 0
-                for bit in range(min(64, rows - start)):
-                    if extra >= index.layers:
-                        bits |= index.masks[extra - index.layers, start + bit] << bit
-                    elif len(index.weights):
-                        bits |= (int(index.weights[start + bit]) >> extra & 1) << bit
-                    else:
-                        bits |= 1 << bit
-                planes[base + index.first_layer + extra, word] = bits
+        index.first_plane[variable] = first if arity <= MAX_PLANES else -1
+        first += arity if arity <= MAX_PLANES else 0
+    for chunk in range(len(index.chunks)):
+        start, rows = index.chunks[chunk, 2], index.chunks[chunk, 3]
+        plane = chunk * index.planes_per_chunk
+        for at in range(rows, len(own)):
+            own[at] = -1
+        for source in range(variables + max(1, len(index.masks))):
+            states = index.arities[min(source, variables)]
+            if source >= variables:  # a mask is a variable whose one state marks the rows to use
+                for at in range(rows):
+                    row = listed[start + at] if len(listed) else start + at
+                    own[at] = index.masks[source - variables, row] - 1 if len(index.masks) else 0
+            elif not 0 < states <= MAX_PLANES:
+                continue
+            elif len(listed):
+                for at in range(rows):
+                    own[at] = codes[source, unsigned(listed[unsigned(start + at)])]
+            else:
+                for at in range(rows):
+                    own[at] = codes[source, unsigned(start + at)]
+            for state in range(states):
+                for word in range(LANES * index.chunks[chunk, 1]):
+                    planes[plane + state, word] = match_word(block, 0, word, state)
+            plane += states

@@ -20,16 +20,16 @@ CELL_ROWS: Final = 2 * MAX_CELLS + 4
 
 
 @routine
-def _split(work: Workspace, chunk: int, layer: int) -> tuple[int, int]:
+def _split(work: Workspace, chunk: int) -> tuple[int, int]:
     """Split a chunk's rows by the given variables and the target, and count the cells.
 
     Returns where the cells that are not empty start and stop in `work.cells`.
     """
     index, cells, ids, target = work.index, work.cells, work.cell_ids, work.batch.target
     planes, base = index.planes, chunk * index.planes_per_chunk
-    rows = base + index.first_layer + layer
-    mask = base + index.first_layer + index.layers + target if len(index.masks) else rows
-    intersect(cells, 0, planes, rows, planes, mask)
+    digit, length = index.chunks[chunk, 0], index.chunks[chunk, 1]
+    mask = base + index.first_mask + (target if len(index.masks) else 0)
+    intersect(cells, 0, planes, mask, planes, mask, length)
     ids[0] = 0
     start, stop = 0, 1
     for depth in range(work.size + 1):
@@ -39,21 +39,20 @@ def _split(work: Workspace, chunk: int, layer: int) -> tuple[int, int]:
         next_start = next_stop = MAX_CELLS + 1 - start
         for cell in range(start, stop):
             for state in range(arity):
-                count = intersect(cells, next_stop, cells, cell, planes, first + state)
+                count = intersect(cells, next_stop, cells, cell, planes, first + state, length)
                 ids[next_stop] = ids[cell] * arity + state
                 if depth == work.size:
-                    work.joint[ids[next_stop]] += count << layer
+                    work.joint[ids[next_stop]] += count << digit
                 next_stop += count > 0
         start, stop = next_start, next_stop
     return start, stop
 
 
 @inlined
-def _count_added(
-    work: Workspace, first: int, last: int, cells: int, chunk: int, layer: int
-) -> None:
+def _count_added(work: Workspace, first: int, last: int, cells: int, chunk: int) -> None:
     index, joint, ids = work.index, work.joint, work.cell_ids
-    start, stop = _split(work, chunk, layer)
+    digit, length = index.chunks[chunk, 0], index.chunks[chunk, 1]
+    start, stop = _split(work, chunk)
     for padding in range(stop, stop + 3):
         ids[padding] = cells  # a spare column, which takes the counts of whatever lies there
     for cell in range(start, stop, 4):
@@ -63,12 +62,11 @@ def _count_added(
             plane, arity = index.first_plane[added], index.arities[added]
             plane += chunk * index.planes_per_chunk
             for state in range(arity - 1 + index.has_gaps[added]):
-                four = count_four(index.planes, plane + state, work.cells, cell)
+                four = count_four(index.planes, plane + state, work.cells, cell, length)
                 column = at + state * (cells + 1)
                 for k in range(4):
-                    joint[unsigned(column + ids[unsigned(cell + k)])] += (
-                        four >> 16 * k & 0xFFFF
-                    ) << layer
+                    count = four >> 16 * k & 0xFFFF
+                    joint[unsigned(column + ids[unsigned(cell + k)])] += count << digit
             at += arity * (cells + 1)
 
 
@@ -86,9 +84,8 @@ def count_by_planes(work: Workspace, request: Request, first: int, stop: int) ->
             last += 1
         for at in range(end):
             joint[at] = 0.0
-        for chunk in range(index.chunks):
-            for layer in range(index.layers):
-                _count_added(work, first, last, cells, chunk, layer)
+        for chunk in range(len(index.chunks)):
+            _count_added(work, first, last, cells, chunk)
         find_seen_strata(work, strata)
         start = stride
         for position in range(first, last):
