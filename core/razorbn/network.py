@@ -3,18 +3,21 @@
 import functools
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
 
-from razorbn.compiled import Codes2, Floats2, Ints
+from razorbn.compiled import Codes2, Floats, Floats2, Ints
 from razorbn.data.labels import canonical
 from razorbn.data.table import Table
 from razorbn.errors import DataError, GraphError, unknown
 from razorbn.files import StrPath
 from razorbn.graph import DAG
 from razorbn.limits import MAX_FAMILY_CELLS
+
+if TYPE_CHECKING:
+    from razorbn.answers import Explanation, Posterior, Prediction
 
 Assignment = Mapping[str, Any]
 """By variable, a state's name, or a number for a binned or continuous variable."""
@@ -78,6 +81,12 @@ class Network:
             () if states else tuple(p for p in parents if not self.states[p])
             for parents, states in zip(self.dag.parent_numbers, self.states, strict=True)
         )
+
+    @functools.cached_property
+    def has_zeros(self) -> tuple[bool, ...]:
+        """For each variable, whether its table rules a state out."""
+        pairs = zip(self.tables, self.states, strict=True)
+        return tuple(bool(states) and not table.all() for table, states in pairs)
 
     @property
     def parameters(self) -> int:
@@ -143,6 +152,73 @@ class Network:
             return dict(zip(self.states[variable], row, strict=True))
         numbers = [self.number(p, given[names[p]]) for p in self.regressors[variable]]
         return {"mean": float(np.dot(row[:-1], [1, *numbers])), "sd": math.sqrt(row[-1])}
+
+    def query(
+        self,
+        targets: str | Sequence[str],
+        evidence: Assignment | None = None,
+        *,
+        do: Assignment | None = None,
+        engine: Any = None,
+        seed: int = 0,
+    ) -> "Posterior":
+        """Return a variable's distribution, or a list's joint one, given what is observed or set.
+
+        The answer is exact where that is within reach, and otherwise has a `margin`.
+
+        Raises:
+            RazorbnError: For an unknown name or state, and for evidence that is impossible.
+        """
+        from razorbn.questions import query
+
+        return query(self, targets, evidence or {}, do or {}, engine, seed)
+
+    def most_probable(
+        self,
+        evidence: Assignment | None = None,
+        *,
+        do: Assignment | None = None,
+        engine: Any = None,
+        seed: int = 0,
+    ) -> "Explanation":
+        """Return the jointly most probable values of all the other variables."""
+        from razorbn.questions import most_probable
+
+        return most_probable(self, evidence or {}, do or {}, engine, seed)
+
+    def predict(
+        self, table: Any, target: str, *, engine: Any = None, seed: int = 0
+    ) -> "Prediction":
+        """Find `target` in each row from its other cells, summing out blanks and absent columns."""
+        from razorbn.prediction import predict
+
+        return predict(self, table, target, engine, seed)
+
+    def impute(self, table: Any, *, best: bool = False, engine: Any = None, seed: int = 0) -> Table:
+        """Fill each row's blanks with one draw from their posterior, or with the `best` values."""
+        from razorbn.prediction import impute
+
+        return impute(self, table, best, engine, seed)
+
+    def log_likelihoods(self, table: Any, *, engine: Any = None, seed: int = 0) -> Floats:
+        """Return the natural log of each row's probability or density, summing out blanks."""
+        from razorbn.prediction import log_likelihoods
+
+        return log_likelihoods(self, self.conform(table), engine, seed)
+
+    def log_likelihood(self, table: Any, *, engine: Any = None, seed: int = 0) -> float:
+        """Add up `log_likelihoods`, each row by its weight."""
+        table = self.conform(table)
+        logs = self.log_likelihoods(table, engine=engine, seed=seed)
+        if table.weights is None:
+            return float(logs.sum())
+        return float(table.weights @ np.where(table.weights > 0, logs, 0))
+
+    def conform(self, table: Any, ignored: str | None = None) -> Table:
+        """Read a table with this network's variables, states and bins, keeping every row."""
+        from razorbn.prediction import conforming
+
+        return conforming(self, table, ignored)
 
     def sample(self, rows: int, *, seed: int = 0, do: Assignment | None = None) -> Table:
         """Draw rows. With the same seed, a longer sample begins with the shorter one."""

@@ -1,38 +1,192 @@
-"""Turn a user's question into a table for an engine, and the engine's answer into names."""
+"""Turn a user's question into an inquiry for an engine, and the engine's answer into names."""
 
+import functools
+import itertools
+import math
 import numbers
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import attrs
 import numpy as np
 
-from razorbn.components.model import Engine
+from razorbn.answers import Explanation, Posterior
+from razorbn.compiled import Floats
+from razorbn.components.model import Engine, engines
 from razorbn.data.table import Table
-from razorbn.errors import DataError
+from razorbn.errors import DataError, GraphError
+from razorbn.inquiry import Inquiry, Task
 from razorbn.limits import MAX_SAMPLE_CELLS
 from razorbn.network import Assignment, Network
 from razorbn.seeds import check_seed
 from razorbn.settings import structure
 
 
-def _engine(engine: Any) -> Engine:
-    return structure(Engine, engine or "default", "engine")  # type: ignore[no-any-return]
+@functools.cache
+def _with_defaults(engine: type[Engine]) -> Engine:
+    return engine()
 
 
-def _blank_but_for(network: Network, given: Assignment, rows: int = 1) -> Table:
-    shape = len(network.states), rows
-    codes = np.full(shape, -1, np.int16)
-    values = None if all(network.states) else np.zeros(shape)
-    for name, value in given.items():
-        variable = network.dag.number(name)
-        if values is None or network.states[variable]:
-            codes[variable] = network.code(variable, value)
-        else:
-            codes[variable], values[variable] = 0, network.number(variable, value)
-    return Table(network.dag.variables, network.states, codes, values)
+def ask(
+    task: Task, network: Network, table: Table, engine: Any, seed: int, **details: Any
+) -> Inquiry:
+    """Have an engine answer every row of a conforming table."""
+    component: Engine = (
+        structure(Engine, engine, "engine") if engine else _with_defaults(engines.get("default"))
+    )
+    inquiry = Inquiry(task, network, table, seed=check_seed(seed), **details)
+    component.answer(inquiry)
+    if inquiry.pending.any():
+        name = engines.name_of(type(component))
+        raise GraphError(f"the engine {name!r} cannot answer: {inquiry.obstacle}")
+    return inquiry
+
+
+def query(
+    network: Network,
+    targets: str | Sequence[str],
+    evidence: Assignment,
+    do: Assignment,
+    engine: Any,
+    seed: int,
+) -> Posterior:
+    single = isinstance(targets, str)
+    names = [targets] if isinstance(targets, str) else list(targets)
+    if not 0 < len(names) == len(set(names)):
+        raise GraphError(f"name one or more different variables to ask about, not {names}")
+    asked, table = tuple(map(network.dag.number, names)), _situation(network, evidence, do)
+    inquiry = ask(Task.POSTERIOR, network, table, engine, seed, targets=asked)
+    # The engine looks only at what bears on the targets; a zero may lie elsewhere.
+    doubtful = any(network.has_zeros[network.dag.number(name)] for name in evidence)
+    if doubtful or inquiry.log_likelihoods[0] == -np.inf:
+        _check_possible(network, table, evidence, do, inquiry)
+    states = [network.states[target] for target in asked if network.states[target]]
+    keys = states[0] if single and states else itertools.product(*states)
+    posterior = Posterior(zip(keys, inquiry.probabilities[0].tolist(), strict=True))
+    if len(states) < len(asked):
+        measured = [name for name, at in zip(names, asked, strict=True) if not network.states[at]]
+        posterior = _with_moments(posterior, inquiry, measured, single)
+    posterior.margin = float(inquiry.margins[0])
+    return posterior
+
+
+def _with_moments(shares: Posterior, inquiry: Inquiry, names: list[str], single: bool) -> Posterior:
+    if single:
+        return Posterior(mean=inquiry.means.item(), sd=math.sqrt(inquiry.covariances.item()))
+
+    def named(values: Any) -> dict[str, Any]:
+        return dict(zip(names, values, strict=True))
+
+    moments = [
+        {"mean": named(mean.tolist()), "covariance": named(map(named, covariance.tolist()))}
+        for mean, covariance in zip(inquiry.means[0], inquiry.covariances[0], strict=True)
+    ]
+    if () in shares:
+        return Posterior(moments[0])
+    return Posterior(
+        (key, {"probability": share, **(own if share else {})})
+        for (key, share), own in zip(shares.items(), moments, strict=True)
+    )
+
+
+def most_probable(
+    network: Network, evidence: Assignment, do: Assignment, engine: Any, seed: int
+) -> Explanation:
+    table = _situation(network, evidence, do)
+    inquiry = ask(Task.BEST, network, table, engine, seed)
+    given = _check_possible(network, table, evidence, do, inquiry)
+    best = inquiry.completed
+    explanation = Explanation(
+        (name, states[best.codes[at, 0]] if states else np.asarray(best.values)[at, 0].item())
+        for at, (name, states) in enumerate(zip(best.names, best.states, strict=True))
+        if name not in evidence and name not in do
+    )
+    explanation.log_probability = float(observed_log_likelihoods(network, best)[0] - given)
+    explanation.exact = not inquiry.margins[0]
+    return explanation
 
 
 def sample(network: Network, rows: int, seed: int, do: Assignment) -> Table:
     whole = isinstance(rows, numbers.Integral)
     if not (whole and 0 < rows * len(network.states) <= MAX_SAMPLE_CELLS):
         raise DataError(f"a sample has at least one row and at most {MAX_SAMPLE_CELLS:,} cells")
-    return _engine(None).sample(network, _blank_but_for(network, do, rows), check_seed(seed))
+    table = attrs.evolve(_situation(network, {}, do, rows), masks=None)
+    ask(Task.FORWARD, network, table, None, seed)
+    binned = {n: cuts for n, cuts in network.cuts.items() if network.states[network.dag.number(n)]}
+    return attrs.evolve(table, cuts=binned)
+
+
+def _situation(network: Network, evidence: Assignment, do: Assignment, rows: int = 1) -> Table:
+    """Make rows that are blank but for what is observed or set."""
+    if not (isinstance(evidence, Mapping) and isinstance(do, Mapping)):
+        raise DataError("give evidence and interventions as {variable: value}")
+    shape = len(network.states), rows
+    codes = np.full(shape, -1, np.int16)
+    values = None if all(network.states) else np.zeros(shape)
+    masks = np.ones(shape, np.bool_) if do else None
+    for name, value in (*evidence.items(), *do.items()):
+        variable = network.dag.number(name)
+        if values is None or network.states[variable]:
+            codes[variable] = network.code(variable, value)
+        else:
+            codes[variable], values[variable] = 0, network.number(variable, value)
+        if masks is not None and name in do:
+            if name in evidence:
+                raise DataError(f"{name!r} cannot be both observed and set")
+            masks[variable] = False
+    return Table(network.dag.variables, network.states, codes, values, masks=masks)
+
+
+def _check_possible(
+    network: Network, table: Table, evidence: Assignment, do: Assignment, answered: Inquiry
+) -> float:
+    """Return the evidence's log-likelihood, or raise with a part that is enough to rule it out."""
+    total, margin = _evidence_log_likelihood(network, table)
+    if total > -np.inf and answered.log_likelihoods[0] > -np.inf:
+        return total
+    if total > -np.inf or margin:
+        raise DataError(
+            "no sample agreed with the evidence: it is impossible, or too rare for this many draws"
+        )
+    needed = dict(evidence)
+    for name in sorted(evidence):
+        rest = {key: value for key, value in needed.items() if key != name}
+        if _evidence_log_likelihood(network, _situation(network, rest, do)) == (-np.inf, 0):
+            needed = rest
+    which = " with ".join(f"{name} = {value}" for name, value in needed.items())
+    under = " under this intervention" if do else ""
+    raise DataError(f"the evidence is impossible: {which} has probability zero{under}")
+
+
+def _evidence_log_likelihood(network: Network, table: Table) -> tuple[float, float]:
+    if (observed := observed_log_likelihoods(network, table)[0]) == -np.inf:
+        return observed, 0.0
+    inquiry = ask(Task.LIKELIHOOD, network, table, None, 0)
+    return observed + inquiry.log_likelihoods[0], inquiry.margins[0]
+
+
+def observed_log_likelihoods(network: Network, table: Table) -> Floats:
+    """Sum, for each row, the families that hold no blank and whose child was not set."""
+    codes, totals = network.levels_in(table), np.zeros(table.rows)
+    gaps, present = (codes.min(axis=1) < 0).tolist(), (codes.max(axis=1) >= 0).tolist()
+    for child in itertools.compress(range(len(present)), present):
+        family, axes = [*network.dag.parent_numbers[child], child], network.axes[child]
+        if not all(present[member] for member in family):
+            continue
+        if network.states[child]:
+            with np.errstate(divide="ignore"):
+                logs = np.log(network.tables[child]).take(network.lines(family, codes), mode="clip")
+        else:
+            assert table.values is not None
+            lines = network.tables[child].take(network.lines(axes, codes), axis=0, mode="clip")
+            intercept, *slopes, variance = lines.T
+            residuals = table.values[child] - intercept
+            for slope, parent in zip(slopes, network.regressors[child], strict=True):
+                residuals -= slope * table.values[parent]
+            logs = -0.5 * (np.log(2 * np.pi * variance) + residuals**2 / variance)
+        if any(gaps[member] for member in family):
+            logs[codes[family].min(axis=0) < 0] = 0
+        if table.masks is not None:
+            logs[~table.masks[child]] = 0
+        totals += logs
+    return totals

@@ -10,6 +10,7 @@ from razorbn.graph import DAG
 from razorbn.registry import Registry
 
 if TYPE_CHECKING:
+    from razorbn.inquiry import Inquiry
     from razorbn.network import Network
 
 
@@ -26,9 +27,9 @@ class Estimator(Protocol):
 class Engine(Protocol):
     """A way to answer questions to a network."""
 
-    def sample(self, network: "Network", table: Table, seed: int) -> Table:
-        """Draw each blank of `table`, in place, given its parents."""
-        raise NotImplementedError
+    @abstractmethod
+    def answer(self, inquiry: "Inquiry") -> None:
+        """Answer the pending rows that are within reach, and leave the others pending."""
 
 
 class Format(Protocol):

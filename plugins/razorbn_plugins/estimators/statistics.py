@@ -50,6 +50,43 @@ def _moments(terms: NDArray[np.float64], line: Ints, lines: int) -> NDArray[np.f
     return moments
 
 
+def padded(shape: Network, table: Table, statistics: Statistics) -> Statistics:
+    """Add a few imagined rows of independent members to each continuous family."""
+    if table.values is None:
+        return statistics
+    spreads = [
+        values[codes >= 0].var() if codes.max() >= 0 else 1.0
+        for values, codes in zip(table.values, table.codes, strict=True)
+    ]
+    return [
+        sums
+        if shape.states[child]
+        else sums + len(sums[0]) * np.diag([1, *(spreads[v] for v in (*regressors, child))])
+        for child, (sums, regressors) in enumerate(zip(statistics, shape.regressors, strict=True))
+    ]
+
+
+def improvement(
+    old: Network, new: Network, statistics: Statistics, centres: Floats, imagined: float
+) -> float:
+    """Return by how much `new` raises the log-likelihood of statistics and imagined rows."""
+    total = 0.0
+    for child, sums in enumerate(statistics):
+        if new.states[child]:
+            counts = sums + imagined / sums.size
+            seen = (counts > 0) & (old.tables[child] > 0) & (new.tables[child] > 0)
+            total += counts[seen] @ np.log(new.tables[child][seen] / old.tables[child][seen])
+            continue
+        for sign, table in ((-1, old.tables[child]), (1, new.tables[child])):
+            residual = np.column_stack([table[:, :-1], np.full(len(table), -1.0)])
+            residual[:, 0] += residual[:, 1:] @ centres[[*new.regressors[child], child]]
+            squares = np.einsum("li,lij,lj->l", residual, sums, residual)
+            total -= (
+                sign * (sums[:, 0, 0] @ np.log(table[:, -1]) + squares @ (1 / table[:, -1])) / 2
+            )
+    return total
+
+
 _NO_WEIGHTS = np.empty(0)
 
 

@@ -2,14 +2,24 @@
 
 import attrs
 
-from razorbn import Network, Table
 from razorbn.components.model import Engine
-from razorbn_plugins.inference.forward import fill_forward
+from razorbn.inquiry import Inquiry, Task
+from razorbn_plugins.inference.elimination import Elimination
+from razorbn_plugins.inference.mixed import Gaussian, Sampling
+
+_DISCRETE, _CONTINUOUS, _ANY = Elimination(), Gaussian(), Sampling(configurations=64)
+_IN_ROUNDS = Elimination(all_cells=2.0**26)  # for what EM asks again and again
 
 
 @attrs.frozen
 class Automatic(Engine):
-    """Exact where that is within reach, and by sampling elsewhere."""
+    """For each row, the first of `elimination`, `gaussian` and `sampling` that can answer."""
 
-    def sample(self, network: Network, table: Table, seed: int) -> Table:
-        return fill_forward(network, table, seed)
+    def answer(self, inquiry: Inquiry) -> None:
+        if any(inquiry.network.states):
+            repeated = inquiry.task in (Task.EXPECTATION, Task.DRAW)
+            (_IN_ROUNDS if repeated else _DISCRETE).answer(inquiry)
+        if not all(inquiry.network.states) and inquiry.pending.any():
+            _CONTINUOUS.answer(inquiry)
+        if inquiry.pending.any():
+            _ANY.answer(inquiry)

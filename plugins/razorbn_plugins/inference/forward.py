@@ -3,11 +3,12 @@
 import numpy as np
 
 from razorbn import Network, Table
-from razorbn.compiled import Codes2, Floats2, Ints, kernel, unsigned
+from razorbn.compiled import Bools, Codes2, Floats2, Ints, kernel, unsigned
 from razorbn.compiled.randomness import Random, scramble, uniform
+from razorbn.inquiry import Inquiry
 
 
-def fill_forward(network: Network, table: Table, seed: int) -> Table:
+def fill_forward(network: Network, table: Table, seed: int) -> None:
     """Draw each blank given its parents, overwriting the table's arrays."""
     codes, values = network.levels_in(table), table.values
     levels, lines = np.array(network.levels, np.int32), np.empty(table.rows, np.int32)
@@ -30,7 +31,21 @@ def fill_forward(network: Network, table: Table, seed: int) -> Table:
         np.copyto(values[child], drawn, where=codes[child] < 0)
         codes[child] = np.searchsorted(network.cuts.get(table.names[child], ()), values[child])
         table.codes[child] = 0
-    return table
+
+
+def fill_barren(inquiry: Inquiry, was_pending: Bools) -> None:
+    """Finish the rows just drawn, by drawing the blanks that have nothing observed below them."""
+    drawn = was_pending & ~inquiry.pending & (inquiry.log_likelihoods > -np.inf)
+    whole = inquiry.completed
+    if drawn.all():
+        fill_forward(inquiry.network, whole, inquiry.seed)
+    elif drawn.any():
+        part = whole.take(np.flatnonzero(drawn))
+        # Another engine may draw other rows, which must not get the same numbers.
+        fill_forward(inquiry.network, part, inquiry.seed ^ (1 + int(drawn.argmax())) << 24)
+        whole.codes[:, drawn] = part.codes
+        if whole.values is not None:
+            whole.values[:, drawn] = part.values
 
 
 @kernel

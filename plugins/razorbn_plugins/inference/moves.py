@@ -1,0 +1,103 @@
+"""Ways to sample a particle.
+
+Likelihood weighting is from Fung and Chang (1989), and Gibbs sampling from Pearl (1987).
+"""
+
+import math
+
+from razorbn.compiled import inlined, routine
+from razorbn.compiled.randomness import uniform
+from razorbn_plugins.inference.particles import (
+    Particle,
+    log_density,
+    normal,
+    place,
+    position,
+    regression,
+)
+from razorbn_plugins.inference.propagation import pick
+
+
+@routine
+def sort_families(particle: Particle) -> None:
+    """Put the region's families in the network's order, by Shell sort."""
+    families, gap = particle.region.families, particle.region.count
+    while gap > 1:
+        gap = gap // 3 + 1
+        for end in range(gap, particle.region.count):
+            child, at = families[end], end
+            while at >= gap and particle.ranks[families[at - gap]] > particle.ranks[child]:
+                families[at] = families[at - gap]
+                at -= gap
+            families[at] = child
+
+
+@routine
+def draw_weighted(particle: Particle) -> float:
+    """Draw each blank given its parents, and return the log-likelihood of what is observed."""
+    layout, total = particle.region.layout, 0.0
+    for family in range(particle.region.count):
+        child = particle.region.families[family]
+        if not particle.blank[child]:
+            total += log_density(particle, child)
+            if total == -math.inf:
+                break
+            continue
+        particle.states[child] = 0
+        at = position(particle, child)
+        if layout.continuous[child]:
+            mean, at = regression(particle, child, at)
+            place(particle, child, mean + math.sqrt(layout.tables[at]) * normal(particle.random))
+        else:
+            arity = layout.levels[child]
+            particle.states[child] = pick(layout.tables, at, arity, particle.random, False)
+    return total
+
+
+@routine
+def sweep(particle: Particle, greedy: bool) -> None:
+    """Draw each blank anew given all else or, if `greedy`, move it to a better value."""
+    layout, line = particle.region.layout, particle.line
+    for at in range(particle.region.size):
+        variable = particle.region.hidden[at]
+        if layout.continuous[variable]:
+            _move_number(particle, variable, greedy)
+            continue
+        arity, top = layout.levels[variable], -math.inf
+        for state in range(arity):
+            particle.states[variable] = state
+            line[state] = log_density(particle, variable) + _below(particle, variable, False)
+            line[state] += _below(particle, variable, True)
+            top = max(top, line[state])
+        for state in range(arity):
+            line[state] = math.exp(line[state] - top)
+        particle.states[variable] = pick(line, 0, arity, particle.random, greedy)
+
+
+@routine
+def _below(particle: Particle, variable: int, continuous: bool) -> float:
+    """Return the log density of a blank's children of one kind that are in the region."""
+    layout, total = particle.region.layout, 0.0
+    for at in range(layout.child_starts[variable], layout.child_starts[variable + 1]):
+        child = layout.children[at]
+        if particle.region.taken[child] and layout.continuous[child] == continuous:
+            total += log_density(particle, child)
+    return total
+
+
+@inlined
+def _move_number(particle: Particle, variable: int, greedy: bool) -> None:
+    """Propose from the normal that the continuous families make; discrete children may refuse."""
+    old, before = particle.values[variable], _below(particle, variable, False)
+    _, at = regression(particle, variable, position(particle, variable))
+    step = math.sqrt(particle.region.layout.tables[at])
+    for side in range(3):  # three points give the log density's parabola
+        particle.values[variable] = old + (side - 1) * step
+        particle.line[side] = log_density(particle, variable) + _below(particle, variable, True)
+    bend = 2 * particle.line[1] - particle.line[0] - particle.line[2]
+    shift = (particle.line[2] - particle.line[0]) / (2 * bend)
+    noise = 0.0 if greedy else normal(particle.random) / math.sqrt(bend)
+    place(particle, variable, old + step * (shift + noise))
+    needed = -0.5 * bend * shift**2 if greedy else math.log(uniform(particle.random))
+    if not _below(particle, variable, False) - before >= needed:
+        place(particle, variable, old)
