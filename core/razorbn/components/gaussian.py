@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from numpy.typing import ArrayLike
 
 from razorbn.compiled import Callback
-from razorbn.components.independence import Outcome, PairTest, Question, _record
+from razorbn.components.independence import Outcome, PairTest, Question, record
 from razorbn.components.score import Score
 from razorbn.data.table import Table
 from razorbn.errors import PluginError
@@ -71,5 +71,5 @@ class GaussianTest(PairTest):
         if self.threaded:
             return regressor(table, self.compiled(table, question))
         return regressor(
-            table, lambda batch: _record(self, self.local(batch), question, batch.others)
+            table, lambda batch: record(self, self.local(batch), question, batch.others)
         )

@@ -8,7 +8,8 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from razorbn.compiled import Callback, Floats, Struct, struct
+from razorbn.clock import Alarm
+from razorbn.compiled import Bools2, Callback, Floats, Struct, struct
 from razorbn.counting import CountBatch, counter
 from razorbn.data.table import Table
 from razorbn.errors import PluginError
@@ -27,6 +28,7 @@ class Question(Struct):
     request: Request
     statistics: Floats
     freedoms: Floats
+    alarm: Alarm  # for a test so slow that it must look at the clock itself
     seed: int
 
 
@@ -55,6 +57,10 @@ class IndependenceTest(Protocol):
     def threaded(self) -> bool:
         """Whether several threads gain from answering at once, as compiled code does."""
         return False
+
+    def nanoseconds(self, table: Table) -> int:
+        """Guess, on the high side, how long one test takes. Searches look at the clock by it."""
+        return 1000 + 4 * table.rows if self.threaded else 20_000_000
 
     def for_table(self, table: Table) -> "IndependenceTest":
         """Return the test that does the work on this table."""
@@ -93,7 +99,7 @@ class PairTest(IndependenceTest):
             given = request.given[: request.size].tolist()
             for at, other in enumerate(request.others[: request.count].tolist()):
                 outcome = self.test(table, request.target, other, given)
-                request.values[at] = _record(self, outcome, question, other)
+                request.values[at] = record(self, outcome, question, other)
 
         return Callback.python(answer)
 
@@ -122,15 +128,18 @@ class CountTest(PairTest):
         nearest = next(cls for cls in type(self).__mro__ if {"local", "compiled"} & set(vars(cls)))
         return nearest is not CountTest and "compiled" in vars(nearest)
 
+    def nanoseconds(self, table: Table) -> int:
+        return (1000 if self.threaded else 200_000) + 4 * table.rows
+
     def bind(self, table: Table, question: Question) -> Callback:
         if self.threaded:
             return counter(table, self.compiled(table, question))
         return counter(
-            table, lambda batch: _record(self, self.local(batch), question, batch.others)
+            table, lambda batch: record(self, self.local(batch), question, batch.others)
         )
 
 
-def _record(test: IndependenceTest, outcome: Outcome, question: Question, others: Any) -> Any:
+def record(test: IndependenceTest, outcome: Outcome, question: Question, others: Any) -> Any:
     """Put an outcome's statistics into the question, and return its log p-values."""
     shape = np.shape(others)
     if (
@@ -144,16 +153,48 @@ def _record(test: IndependenceTest, outcome: Outcome, question: Question, others
     return outcome.log_p
 
 
-class SeparatorRule(Protocol):
-    """A reason to pass over candidates or subsets in the search for a separating set."""
+class Evidence(Protocol):
+    """What a skeleton search had found when the current rank began. Variables come by number."""
 
-    def drops(self, evidence: Any, x: int, y: int, candidates: Sequence[int]) -> Iterable[int]:
+    dependent: Bools2
+    """`dependent[a, b]`: the test with nothing given found dependence. The diagonal is false."""
+
+    def separator(self, a: int, b: int) -> tuple[int, ...] | None:
+        """Return the set that was found to separate two variables, if any. It has none to spare."""
+
+    def independent(self, a: int, b: int, given: Iterable[int]) -> bool:
+        """Run a test, which counts among the search's, or recall the answer."""
+
+
+class SeparatorRule(Protocol):
+    """A reason to pass over candidates or subsets in the search for a separating set.
+
+    Define any of the four questions in Python, or `compiled` for speed and threads. They are asked
+    at each rank about each open pair, both ways round; `candidates` are the neighbours of `x` that
+    earlier rules left. A rule is sound if it spares some separator among the parents of x or y.
+    """
+
+    def drops(self, evidence: Evidence, x: int, y: int, candidates: Sequence[int]) -> Iterable[int]:
         """Return the candidates that no separator of `x` and `y` needs."""
         return ()
 
-    def skips(self, evidence: Any, x: int, y: int, subset: Sequence[int]) -> bool:
+    def needs(
+        self, evidence: Evidence, x: int, y: int, candidates: Sequence[int]
+    ) -> Iterable[int] | None:
+        """Return candidates of which every separator holds at least one, or None to say nothing."""
+        return None
+
+    def skips(self, evidence: Evidence, x: int, y: int, subset: Sequence[int]) -> bool:
         """Tell whether `subset` cannot separate `x` and `y`."""
         return False
+
+    def apart(self, evidence: Evidence, x: int, y: int) -> bool:
+        """Tell whether `x` and `y` cannot be adjacent, though no separator is known."""
+        return False
+
+    def compiled(self) -> Callback | None:
+        """Return a callback that marks the candidates it is given, in place of the questions."""
+        return None
 
 
 tests: Registry[type[IndependenceTest]] = Registry("test", "tests", IndependenceTest)

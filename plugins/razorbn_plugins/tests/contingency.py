@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from razorbn import Table
-from razorbn.compiled import Callback, Floats, Ints, Struct, inlined, kernel, routine, struct
+from razorbn.compiled import Callback, Floats, Ints, Struct, kernel, routine, struct
 from razorbn.components.independence import CountTest, Question
 from razorbn.counting import Batch
 from razorbn_plugins.scores.likelihood import n_log_n_table, sum_n_log_n
@@ -26,9 +26,10 @@ class Contingency(Struct):
     adjusted: bool
     rows_per_cell: float
     mode: int = 0
+    seen: int = 0  # how many of the column sums are not zero
 
 
-@inlined
+@routine
 def sum_stratum(state: Contingency, batch: Batch, first: int, stop: int) -> int:
     """Fill `state.columns` for the stratum that starts at row `first`, and return its end."""
     arity, columns, row = batch.arity, state.columns, first
@@ -41,11 +42,15 @@ def sum_stratum(state: Contingency, batch: Batch, first: int, stop: int) -> int:
             column += 1
         columns[arity] += batch.totals[row]
         row += 1
+    state.seen = 0
+    for column in range(arity):
+        state.seen += columns[column] > 0
     return row
 
 
-@inlined
-def _pearson(state: Contingency, batch: Batch, first: int, stop: int) -> float:
+@routine
+def pearson(state: Contingency, batch: Batch, first: int, stop: int) -> float:
+    """Return the statistic of the stratum that was last summed."""
     arity, total = batch.arity, 0.0
     for row in range(first, stop):
         for column in range(arity):
@@ -63,16 +68,14 @@ def asymptotic(state: Contingency, batch: Batch, table: int) -> float:
     statistic = freedom = rows = cells = strata = 0.0
     while first < stop:
         last = sum_stratum(state, batch, first, stop)
-        seen = 0
-        for column in range(arity):
-            seen += state.columns[column] > 0
+        seen = state.seen
         rows += state.columns[arity]
         cells += seen * (last - first)
         strata += 1
         if seen > 1 and last - first > 1:
             freedom += (seen - 1) * (last - first - 1)
             if state.pearson:
-                statistic += _pearson(state, batch, first, last)
+                statistic += pearson(state, batch, first, last)
             else:
                 statistic += 2 * (
                     sum_n_log_n(known, batch.counts, first * arity, last * arity)

@@ -1,0 +1,1 @@
+"""From a skeleton and its separating sets to directions."""

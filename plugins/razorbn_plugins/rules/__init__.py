@@ -1,0 +1,1 @@
+"""Separator rules (Balabanov, Gapyeyev, Gupal and Rzhepetskyy 2011)."""

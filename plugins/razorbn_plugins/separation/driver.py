@@ -1,0 +1,144 @@
+"""The skeleton search from Python: it allocates the state and runs one rank after another."""
+
+import math
+from typing import Any
+
+import attrs
+import numpy as np
+from attrs.validators import gt, le, max_len
+
+from razorbn import Problem, SeparatorRule, rules
+from razorbn.compiled import Floats, Longs
+from razorbn.errors import PluginError
+from razorbn_plugins.separation import bound, bridge
+from razorbn_plugins.separation.loop import Searcher, search_rank
+from razorbn_plugins.separation.screening import SAVINGS, Screen, Side
+from razorbn_plugins.separation.state import Limits, Skeleton, freeze
+from razorbn_plugins.separation.subsets import new_lineup
+from razorbn_plugins.separation.tester import Testing, shard_count
+
+
+@attrs.frozen(kw_only=True)
+class Settings(Limits):
+    """What decides the skeleton search."""
+
+    rules: tuple[SeparatorRule, ...] = attrs.field(default=(), validator=max_len(15))
+    stable: bool = True
+    guard: float = attrs.field(default=1.0, validator=[gt(0), le(1)])
+    information_bound: bool = True
+    ordering: bool = True
+
+
+class SkeletonSearch:
+    """Removes the edges of a skeleton that has been through rank 0."""
+
+    def __init__(
+        self, problem: Problem, testing: Testing, skeleton: Skeleton, settings: Settings
+    ) -> None:
+        self.problem, self.testing, self.skeleton = problem, testing, skeleton
+        self.settings = settings
+        self.slots = [
+            (rule, question)
+            for rule in settings.rules
+            for question in bridge.questions(rule) or ["compiled"]
+        ]
+        self.rule_names = [rules.name_of(type(rule)) for rule, _ in self.slots]
+        table = testing.table
+        usable = settings.information_bound and "missing" not in table.kinds
+        self._critical_values = testing.test.critical_values(table) if usable else None
+        self._evidence = bridge.SearchEvidence(skeleton, testing)
+        self._pull = skeleton.strength.sum(axis=1)
+        self._searchers: dict[int, Searcher] = {}
+
+    def run(self) -> None:
+        skeleton = self.skeleton
+        memo = bound.hashed(np.empty(0, np.int64), np.empty(0))
+        freeze(skeleton)
+        while skeleton.open_count and not self.problem.clock.expired():
+            skeleton.rank += 1
+            self.problem.emit("rank", rank=skeleton.rank, pairs=skeleton.open_count)
+            memo = self._run_rank(memo)
+            freeze(skeleton)
+
+    def _run_rank(self, memo: bound.Memo) -> bound.Memo:
+        stable = self.settings.stable
+        shards = shard_count(self.skeleton.open_count) if stable else 1
+        # Each shard has its own share of the memory, so that threads change nothing that is kept.
+        room = int(self.problem.run.recipe.cache_megabytes * 2**20) // bound.BYTES_PER_ENTRY
+        logs: list[tuple[Longs, Floats]] = []
+        for searcher in self._searchers.values():
+            searcher.critical.values.fill(np.nan)
+
+        def search(thread: int, shard: int) -> None:
+            searcher = self._searchers.get(thread) or self._new_searcher(thread, room)
+            log = searcher.log
+            log.room = room // shards
+            search_rank(searcher, memo, shard, shards)
+            logs.append((log.keys[: log.count].copy(), log.values[: log.count].copy()))
+
+        compiled = all(question == "compiled" for _, question in self.slots)
+        self.testing.share(search, shards, threaded=compiled)
+        return bound.hashed(*map(np.concatenate, zip(*logs, strict=True)))
+
+    def _new_searcher(self, thread: int, room: int) -> Searcher:
+        size, settings = len(self.testing.table.names), self.settings
+        candidates, positions, subset = np.empty((3, size), np.int32)
+        skipper = np.zeros(1, np.int64)
+        side = Side(skeleton=self.skeleton, candidates=candidates, marks=np.empty(size, np.bool_))
+        callbacks = [
+            _compiled(rule)
+            if question == "compiled"
+            else bridge.side_callback(rule, question, self._evidence, side)
+            for rule, question in self.slots
+        ]
+        skipping = [(at, rule) for at, (rule, asked) in enumerate(self.slots) if asked == "skips"]
+        filters = (
+            (bridge.subset_callback(skipping, self._evidence, side, subset, skipper),)
+            if skipping
+            else ()
+        )
+        screen = Screen(
+            side=side,
+            rules=tuple(callbacks),
+            lineup=new_lineup(size),
+            meets=np.empty(size, np.int64),
+            savings=np.zeros((len(callbacks), len(SAVINGS)), np.int64),
+            stable=settings.stable,
+            ordered=settings.ordering,
+        )
+        self._searchers[thread] = Searcher(
+            skeleton=self.skeleton,
+            tester=self.testing.tester(thread),
+            screen=screen,
+            filters=filters,
+            skipper=skipper,
+            critical=bound.new_critical(self._critical_values),
+            log=bound.Memo(keys=np.empty(room, np.int64), values=np.empty(room)),
+            pull=self._pull,
+            positions=positions,
+            subset=subset,
+            covered=np.zeros(size, np.int64),
+            log_guard=math.log(settings.guard),
+            budget=settings.budget,
+            max_rank=settings.max_rank,
+        )
+        return self._searchers[thread]
+
+    def savings(self) -> dict[str, Any]:
+        """Count what each rule and the information bound spared the search."""
+        by_rule = {name: dict.fromkeys(SAVINGS, 0) for name in self.rule_names}
+        for searcher in self._searchers.values():
+            for name, counts in zip(self.rule_names, searcher.screen.savings.tolist(), strict=True):
+                for kind, count in zip(SAVINGS, counts, strict=True):
+                    by_rule[name][kind] += count
+        bounded = sum(searcher.bounded for searcher in self._searchers.values())
+        return {"rules": by_rule, "tests_spared_by_bound": bounded}
+
+
+def _compiled(rule: SeparatorRule) -> Any:
+    callback = rule.compiled()
+    if callback is None:
+        raise PluginError(
+            f"{type(rule).__name__} must define `drops`, `needs`, `skips`, `apart` or `compiled`"
+        )
+    return callback

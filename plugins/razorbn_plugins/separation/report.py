@@ -1,0 +1,105 @@
+"""What a skeleton step hands on: a restriction, statistics, and the evidence on each pair."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from razorbn import Findings, Problem, tests
+from razorbn_plugins.separation.state import BUDGET, SEPARATED, Limits, Skeleton
+from razorbn_plugins.separation.tester import Testing
+
+VERDICTS = (
+    "unfinished",
+    "kept",
+    "resolved",
+    "required",
+    "budget",
+    "max-rank",
+    "few-rows",
+    "separated",
+    "apart",
+    "ruled-out",
+)
+
+_MAX_VARIABLES_WITH_MARGINS = 500
+
+
+@attrs.frozen(eq=False)
+class Separations:
+    """A finished skeleton, for later steps and, as plain data, for the result."""
+
+    step: str
+    skeleton: Skeleton
+    testing: Testing
+    limits: Limits
+    rule_names: Sequence[str] = ()
+
+    def to_setting(self) -> dict[str, Any]:
+        skeleton, names = self.skeleton, self.testing.table.names
+        columns = zip(
+            skeleton.pairs.tolist(),
+            skeleton.verdicts.tolist(),
+            skeleton.given[:, : skeleton.sizes.max(initial=0)].tolist(),
+            skeleton.sizes.tolist(),
+            _rounded(np.exp(skeleton.log_p)),
+            _rounded(skeleton.statistics),
+            skeleton.rules.tolist(),
+            strict=True,
+        )
+        pairs = [
+            [names[x], names[y], VERDICTS[verdict], [names[z] for z in sorted(given[:size])], p, g]
+            + ([self.rule_names[rule]] if VERDICTS[verdict] in ("resolved", "apart") else [])
+            for (x, y), verdict, given, size, p, g, rule in columns
+        ]
+        margins = None
+        if len(names) <= _MAX_VARIABLES_WITH_MARGINS:
+            log_p = np.where(skeleton.marginal_log_p < 1, skeleton.marginal_log_p, np.nan)
+            margins = {name: _rounded(np.exp(log_p[x, :x])) for x, name in enumerate(names)}
+        return {
+            "step": self.step,
+            "test": tests.name_of(type(self.testing.test)),
+            "alpha": self.testing.test.alpha,
+            "pairs": pairs,
+            "marginal_p": margins,
+        }
+
+
+def _rounded(values: Any) -> list[float | None]:
+    """Keep four digits. JSON has no NaN or infinity."""
+    return [float(f"{v:.4g}") if abs(v) < 1e100 else None for v in values.tolist()]
+
+
+def start_testing(problem: Problem) -> Testing:
+    return Testing(
+        problem.test, problem.table, seed=problem.seed, threads=problem.threads, clock=problem.clock
+    )
+
+
+def hand_on(problem: Problem, found: Findings, separations: Separations) -> Findings:
+    """Restrict later steps to the skeleton, and report on the search."""
+    skeleton, by_rank = separations.skeleton, separations.testing.tests_by_rank
+    x, y = skeleton.pairs[skeleton.verdicts < SEPARATED].T
+    adjacent = np.zeros(skeleton.place.shape, np.bool_)
+    adjacent[x, y] = adjacent[y, x] = True
+    at_budget = int(np.count_nonzero(skeleton.verdicts == BUDGET))
+    problem.stats.update(
+        tests_by_rank=by_rank,
+        highest_rank=len(by_rank) - 1,
+        edges=len(x),
+        edges_at_budget=at_budget,
+        stopped="budget" if at_budget else "finished",
+    )
+    if at_budget:
+        problem.note(
+            f"{at_budget:,} of {len(x):,} edges stay although not every conditioning set was "
+            "tried: they touch a variable with many neighbours, where the search stopped at its "
+            f"budget ({separations.step}.budget={separations.limits.budget})"
+        )
+    return attrs.evolve(
+        found,
+        restrictions={**found.restrictions, separations.step: adjacent},
+        details={**found.details, "skeleton": separations},
+        extras={**found.extras, "skeleton": separations},
+    )

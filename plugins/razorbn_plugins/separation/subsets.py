@@ -1,0 +1,86 @@
+"""The subsets of a list, those of its first members first, within a budget."""
+
+from typing import Final
+
+import numpy as np
+
+from razorbn.compiled import Floats, Ints, Struct, inlined, routine, struct
+
+SUBSET_BUDGET: Final = 3000
+
+_RANKS_AT_FULL_BUDGET = 4
+
+
+@inlined
+def allowance(budget: int, rank: int) -> int:
+    """Return how many subsets of this size may be tried. Single variables are never limited."""
+    return budget >> max(0, rank - _RANKS_AT_FULL_BUDGET) if rank > 1 else 2**62
+
+
+@inlined
+def first_subset(positions: Ints, size: int) -> None:
+    for at in range(size):
+        positions[at] = at
+
+
+@inlined
+def next_subset(positions: Ints, size: int, count: int) -> bool:
+    """Step to the next subset of `range(count)` in colexicographic order, if there is one."""
+    for at in range(size):
+        if positions[at] + 1 < (positions[at + 1] if at + 1 < size else count):
+            positions[at] += 1
+            return True
+        positions[at] = at
+    return False
+
+
+@struct
+class Lineup(Struct):
+    """Candidates by falling key, sorted only as far as they are read: the first often separates.
+
+    `members[count - 1 - i]` is the ith, for i below `ready`. The rest form a heap in front.
+    """
+
+    members: Ints
+    keys: Floats  # by variable
+    count: int = 0
+    ready: int = 0
+
+
+def new_lineup(variables: int) -> Lineup:
+    return Lineup(members=np.empty(variables, np.int32), keys=np.empty(variables))
+
+
+@inlined
+def _precedes(keys: Floats, a: int, b: int) -> bool:
+    return (keys[a] > keys[b]) | ((keys[a] == keys[b]) & (a < b))  # type: ignore[no-any-return]
+
+
+@routine
+def _sink(lineup: Lineup, at: int, end: int) -> None:
+    members, keys = lineup.members, lineup.keys
+    member = members[at]
+    while 2 * at + 1 < end:
+        child = 2 * at + 1
+        child += _precedes(keys, members[min(child + 1, end - 1)], members[child])
+        if _precedes(keys, member, members[child]):
+            break
+        members[at], at = members[child], child
+    members[at] = member
+
+
+@routine
+def member_at(lineup: Lineup, position: int) -> int:
+    """Return the candidate at a position. Set `ready` to 0 after filling the lineup."""
+    members, keys = lineup.members, lineup.keys
+    while lineup.ready <= position:
+        last, best = lineup.count - 1 - lineup.ready, 0
+        if lineup.ready == 0:
+            for at in range(1, last + 1):
+                if _precedes(keys, members[at], members[best]):
+                    best = at
+        for at in range(last // 2 if lineup.ready == 1 else min(lineup.ready - 1, 0), -1, -1):
+            _sink(lineup, at, last + 1)
+        members[best], members[last] = members[last], members[best]
+        lineup.ready += 1
+    return members[lineup.count - 1 - position]  # type: ignore[no-any-return]

@@ -1,0 +1,200 @@
+"""A test bound to a table, as the searches call it: counted, threaded and stopped by the clock."""
+
+import collections
+import math
+import time
+from collections.abc import Callable, Sequence
+from typing import Final
+
+import numpy as np
+
+from razorbn import IndependenceTest, Table, tests
+from razorbn.clock import Alarm, Clock, out_of_time
+from razorbn.compiled import (
+    Callback,
+    Floats,
+    Ints,
+    Ints2,
+    Longs,
+    Struct,
+    call,
+    kernel,
+    python_errors,
+    routine,
+    struct,
+)
+from razorbn.components import check_accepts
+from razorbn.components.independence import Question
+from razorbn.errors import PluginError
+from razorbn.request import new_request
+
+SHARDS: Final = 64
+"""Work is cut into at most this many parts, whatever the number of threads."""
+
+_NANOSECONDS_PER_REQUEST = 100_000_000
+_SECONDS_WORTH_THREADS = 0.001
+
+
+@struct
+class Tester(Struct):
+    """One thread's way to the test. Answers are left by variable, here and in `question`."""
+
+    question: Question
+    answer: Callback
+    alarm: Alarm
+    arities: Ints
+    log_p: Floats
+    single: Ints
+    tests: Longs  # by rank
+    log_alpha: float
+    nanoseconds: int
+
+
+@routine
+def ask_each(tester: Tester, target: int, given: Ints, size: int, others: Ints, count: int) -> None:
+    """Test `target` against each of `others[:count]`. Once time is up, the answers are NaN."""
+    question, request = tester.question, tester.question.request
+    for filled in range(size):
+        at = filled
+        while at and request.given[at - 1] > given[filled]:
+            request.given[at] = request.given[at - 1]
+            at -= 1
+        request.given[at] = given[filled]
+    request.target, request.size, request.count = target, size, 0
+    for position in range(count):
+        other = others[position]
+        tester.log_p[other] = question.statistics[other] = question.freedoms[other] = np.nan
+        request.others[request.count] = other
+        request.count += 1
+        work = request.count * tester.nanoseconds
+        if position == count - 1 or work > _NANOSECONDS_PER_REQUEST:
+            if not out_of_time(tester.alarm, work):
+                call(tester.answer, request)
+                tester.tests[size] += request.count
+                for at in range(request.count):
+                    if request.values[at] > 1e-9:
+                        raise PluginError("the test must give the log of a p-value, at most 0")
+                    tester.log_p[request.others[at]] = request.values[at]
+            request.count = 0
+
+
+@routine
+def ask(tester: Tester, x: int, y: int, given: Ints, size: int) -> int:
+    """Run one test, and return the variable under which its answer stands."""
+    # One fixed way round, and the one that is quicker to count.
+    if (tester.arities[x] - tester.arities[y] or x - y) > 0:
+        x, y = y, x
+    tester.single[0] = y
+    ask_each(tester, x, given, size, tester.single, 1)
+    return y
+
+
+@kernel
+def _ask_listed(tester: Tester, listed: Ints2, answers: Floats, shard: int, shards: int) -> None:
+    """Answer rows of x, y, a size and a set with three numbers each."""
+    for row in range(shard, len(listed), shards):
+        other = ask(tester, listed[row, 0], listed[row, 1], listed[row][3:], listed[row, 2])
+        answers[3 * row] = tester.log_p[other]
+        answers[3 * row + 1] = tester.question.statistics[other]
+        answers[3 * row + 2] = tester.question.freedoms[other]
+
+
+class Testing:
+    """Owns a `Tester` for each thread."""
+
+    def __init__(
+        self,
+        test: IndependenceTest,
+        table: Table,
+        *,
+        seed: int = 0,
+        threads: int = 1,
+        clock: Clock | None = None,
+    ) -> None:
+        self.table, self.seed, self.clock = table.observed, seed, clock or Clock()
+        self.test = test.for_table(self.table)
+        check_accepts(tests, self.test, self.table)
+        self.threads = threads if self.test.threaded else 1
+        self.log_alpha = math.log(self.test.alpha)
+        self._testers: dict[int, Tester] = {}
+
+    def tester(self, thread: int = 0) -> Tester:
+        if thread not in self._testers:
+            size, alarm = len(self.table.names), self.clock.alarm()
+            statistics, freedoms, log_p = np.empty((3, size))
+            question = Question(
+                request=new_request(size),
+                statistics=statistics,
+                freedoms=freedoms,
+                alarm=alarm,
+                seed=self.seed,
+            )
+            self._testers[thread] = Tester(
+                question=question,
+                answer=self.test.bind(self.table, question),
+                alarm=alarm,
+                arities=self.table.index.arities,
+                log_p=log_p,
+                single=np.empty(1, np.int32),
+                tests=np.zeros(size, np.int64),
+                log_alpha=self.log_alpha,
+                nanoseconds=self.test.nanoseconds(self.table),
+            )
+        return self._testers[thread]
+
+    @property
+    def tests_by_rank(self) -> list[int]:
+        counts = sum((tester.tests for tester in self._testers.values()), np.zeros(1, np.int64))
+        return counts[: np.flatnonzero(counts).max(initial=0) + 1].tolist()  # type: ignore[no-any-return]
+
+    def share(
+        self, task: Callable[[int, int], None], shards: int, *, threaded: bool = True
+    ) -> None:
+        """Call `task(thread, shard)` for each shard, on more threads if the first ones are slow."""
+        waiting = collections.deque(range(shards))
+
+        def work(thread: int, until: float = math.inf) -> None:
+            try:
+                with python_errors():
+                    while time.perf_counter() < until and (shard := _next(waiting)) is not None:
+                        task(thread, shard)
+            except BaseException:
+                waiting.clear()
+                raise
+
+        if threaded and self.threads > 1:
+            work(0, until=time.perf_counter() + _SECONDS_WORTH_THREADS / 3)
+            if len(waiting) > max(1, 0.75 * shards):
+                from concurrent.futures import ThreadPoolExecutor
+
+                helpers = range(1, min(self.threads, len(waiting)))
+                for thread in helpers:
+                    self.tester(thread)
+                with ThreadPoolExecutor(len(helpers)) as pool:
+                    outcomes = pool.map(work, helpers)
+                    work(0)
+                    list(outcomes)  # raises what a helper raised
+        work(0)
+
+    def ask_all(self, listed: Sequence[tuple[int, int, Sequence[int]]]) -> Floats:
+        """Return the log p-value, statistic and degrees of freedom of each (x, y, given)."""
+        width = max((len(given) for _, _, given in listed), default=0)
+        rows = [(x, y, len(given), *given, *[0] * (width - len(given))) for x, y, given in listed]
+        packed = np.array(rows, np.int32).reshape(len(rows), 3 + width)
+        answers, shards = np.empty(3 * len(rows)), shard_count(len(rows))
+        self.share(
+            lambda thread, shard: _ask_listed(self.tester(thread), packed, answers, shard, shards),
+            shards,
+        )
+        return answers.reshape(-1, 3)
+
+
+def shard_count(items: int) -> int:
+    return min(SHARDS, -(-items // 4))
+
+
+def _next(waiting: "collections.deque[int]") -> int | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None

@@ -1,0 +1,33 @@
+"""Max-min parents and children (Tsamardinos, Brown and Aliferis 2006)."""
+
+import attrs
+import numpy as np
+
+from razorbn import Findings, Problem, Strategy
+from razorbn.compiled import python_errors
+from razorbn_plugins.separation.max_min import new_max_min, run_targets
+from razorbn_plugins.separation.report import Separations, hand_on, start_testing
+from razorbn_plugins.separation.state import Limits, freeze, start_skeleton
+
+
+@attrs.frozen(kw_only=True)
+class MMPC(Limits, Strategy):
+    """Find each variable's parents and children by tests, and restrict later steps to them.
+
+    With `share`, each variable's run builds on the finished ones. Variables that depend on fewer
+    others go first, which leaves the hubs few candidates.
+    """
+
+    share: bool = True
+
+    def run(self, problem: Problem, found: Findings) -> Findings:
+        testing = start_testing(problem)
+        skeleton = start_skeleton(testing, problem.constraints)
+        freeze(skeleton)
+        targets = np.argsort(np.diff(skeleton.starts[:-1]), kind="stable").astype(np.int32)
+        state = new_max_min(
+            skeleton, testing.tester(), budget=self.budget, max_rank=self.max_rank, share=self.share
+        )
+        with python_errors():
+            run_targets(state, targets)
+        return hand_on(problem, found, Separations(problem.stats["step"], skeleton, testing, self))

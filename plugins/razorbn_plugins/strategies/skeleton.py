@@ -1,0 +1,25 @@
+"""The adjacency search of PC (Spirtes and Glymour 1991; Colombo and Maathuis 2014) and Razor."""
+
+import attrs
+
+from razorbn import Findings, Problem, Strategy
+from razorbn_plugins.separation.driver import Settings, SkeletonSearch
+from razorbn_plugins.separation.report import Separations, hand_on, start_testing
+from razorbn_plugins.separation.state import start_skeleton
+
+
+@attrs.frozen(kw_only=True)
+class FindSkeleton(Settings, Strategy):
+    """Remove each edge whose ends some set separates, and restrict later steps to the rest.
+
+    With no `rules` this is PC's search. A pair that has had a p-value above `guard` ignores them.
+    """
+
+    def run(self, problem: Problem, found: Findings) -> Findings:
+        testing = start_testing(problem)
+        skeleton = start_skeleton(testing, problem.constraints)
+        search = SkeletonSearch(problem, testing, skeleton, self)
+        search.run()
+        problem.stats.update(search.savings())
+        separations = Separations(problem.stats["step"], skeleton, testing, self, search.rule_names)
+        return hand_on(problem, found, separations)
