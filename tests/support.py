@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from razorbn.errors import GraphError
 
 DATA = Path(__file__).parent / "data"
 WORKED = DATA / "worked"
-SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+SHARED = Path(os.environ.get("RAZORBN_DATA", Path(__file__).resolve().parents[2] / "shared/data"))
 
 
 def shared(name):

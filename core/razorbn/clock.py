@@ -12,6 +12,7 @@ import numpy as np
 
 from razorbn.compiled import Bools, Callback, Struct, call, inlined, struct
 from razorbn.compiled.kernel import compilation
+from razorbn.progress import Progress
 
 TIME_LIMIT: Final = "time limit"
 INTERRUPTED: Final = "interrupted"
@@ -39,9 +40,14 @@ def out_of_time(alarm: Alarm, work: int) -> bool:
 
 
 class Clock:
-    """Measures a run, leaving out the time spent compiling."""
+    """Measures a run, leaving out the time spent compiling.
 
-    def __init__(self, limit: float | None = None) -> None:
+    A run `within` another stops when that one does, and shows no progress of its own.
+    """
+
+    def __init__(self, limit: float | None = None, *, within: "Clock | None" = None) -> None:
+        self.within = within
+        self.progress = Progress(silent=within is not None)
         self.limit = math.inf if limit is None else limit
         self.stopped: str | None = None
         """Why the run was cut short, once some step has been told to stop."""
@@ -54,7 +60,10 @@ class Clock:
 
     def expired(self) -> bool:
         """Tell whether to stop. A step that hears yes returns its best answer so far."""
-        if self._interrupted:
+        self.progress.redraw()
+        if self.within and self.within.expired():
+            self.stopped = self.within.stopped
+        elif self._interrupted:
             self.stopped = self.stopped or INTERRUPTED
         elif self.elapsed >= self.limit:
             self.stopped = TIME_LIMIT

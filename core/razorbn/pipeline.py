@@ -29,7 +29,8 @@ def run_steps(
         run.steps.append(problem.stats)
         problem.emit("step", name=name)
         started, families, before = run.clock.elapsed, run.families_scored, found
-        found = step.strategy.run(problem, found)
+        with run.clock.progress.showing("" if problem.observed else name):  # a trace shows its own
+            found = step.strategy.run(problem, found)
         _check(name, problem, before, found)
         problem.stats["seconds"] = run.clock.elapsed - started
         problem.stats["families"] = (

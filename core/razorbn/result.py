@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from razorbn.changes import ScoreChanges
 from razorbn.data.table import Table
 from razorbn.errors import DataError
 from razorbn.files import StrPath
@@ -48,6 +49,8 @@ class Result:
     """The data; a result loaded from a file has none."""
     network: "Network | None" = None
     """The fitted parameters that a saved result holds in place of the data."""
+    changes: ScoreChanges | None = None
+    """What each single arc would add to the score, or take from it."""
     # Both can take longer than a small search, so they wait until they are asked for.
     _make_cpdag: Callable[[], CPDAG]
     _make_record: Callable[[], Record]
