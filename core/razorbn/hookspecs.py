@@ -65,6 +65,16 @@ def razorbn_formats(register: Register) -> None:
 
 
 @hookspec
+def razorbn_executors(register: Register) -> None:
+    """Offer `Executor` classes, which run independent pieces of work on threads or a cluster."""
+
+
+@hookspec
+def razorbn_experiments(register: Register) -> None:
+    """Offer experiments. The component is a package that holds the file `<name>.yaml`."""
+
+
+@hookspec
 def razorbn_recipes(register: Register) -> None:
     """Offer recipes. The component is a package that holds the file `<name>.yaml`."""
 

@@ -1,10 +1,11 @@
 """Registries: components by kind and name, imported when first asked for."""
 
+import contextlib
 import functools
 import importlib.metadata
 import logging
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import pluggy
@@ -16,6 +17,8 @@ T = TypeVar("T")
 C = TypeVar("C")
 
 _by_protocol: dict[type, "Registry[Any]"] = {}
+by_plural: dict[str, "Registry[Any]"] = {}
+"""Every registry that has been made so far."""
 
 
 class Entry(NamedTuple):
@@ -23,6 +26,8 @@ class Entry(NamedTuple):
 
     target: Any
     origin: str
+    local: bool = False
+    """Whether it was offered in this process only, and not by an installed package."""
 
 
 @functools.cache
@@ -58,6 +63,7 @@ class Registry(Generic[T]):
     def __init__(self, kind: str, plural: str, protocol: type | None = None) -> None:
         self.kind, self.plural, self.protocol = kind, plural, protocol
         self._loaded: dict[str, T] = {}
+        by_plural[plural] = self
         if protocol:
             _by_protocol[protocol] = self
 
@@ -83,6 +89,12 @@ class Registry(Generic[T]):
     def names(self) -> list[str]:
         return sorted(self.entries)
 
+    def working(self) -> Iterator[T]:
+        """Import each component in turn, passing over those that are broken."""
+        for name in self.names():
+            with contextlib.suppress(PluginError):
+                yield self.get(name)
+
     def get(self, name: str) -> T:
         """Import and return a component. Letter case does not matter."""
         name = name if name in self.entries or name.lower() not in self.entries else name.lower()
@@ -93,7 +105,7 @@ class Registry(Generic[T]):
     def _load(self, name: str) -> Any:
         if name not in self.entries:
             raise PluginError(unknown(self.kind, name, self.entries))
-        (target, origin), *rivals = self.entries[name]
+        (target, origin, _), *rivals = self.entries[name]
         if rivals:
             origins = listing(sorted(entry.origin for entry in self.entries[name]))
             raise PluginError(
@@ -121,25 +133,37 @@ class Registry(Generic[T]):
         return cls.__qualname__
 
     def register(self, name: str) -> Callable[[C], C]:
-        """Decorate a class to offer it in this process, as a notebook or script would."""
+        """Decorate a class to offer it in this process, as a notebook or a local file would."""
+        if not isinstance(name, str):
+            raise PluginError(f'give the {self.kind} a name: @{self.plural}.register("name")')
 
         def add(component: Any) -> Any:
-            origin = component.__module__  # running a notebook's cell again replaces its class
-            kept = [entry for entry in self.entries.get(name, []) if entry.origin != origin]
-            if kept:
-                raise PluginError(
-                    f"the {self.kind} {name!r} is offered by both {kept[0].origin!r} and {origin!r}"
-                )
-            self.entries[name] = [Entry(component, origin)]
-            self._loaded.pop(name, None)
+            self.offer(name, component, component.__module__)
             return component
 
         return add
+
+    def offer(self, name: str, target: Any, origin: str) -> None:
+        """Add a local entry. It replaces one of the same origin, as when a cell is run again."""
+        for entry in self.entries.get(name, []):
+            if entry.origin != origin:
+                raise PluginError(
+                    f"the {self.kind} {name!r} is offered by both {entry.origin!r} and {origin!r}"
+                )
+        self.entries[name] = [Entry(target, origin, local=True)]
+        self._loaded.pop(name, None)
+
+    def withdraw(self, name: str) -> None:
+        """Remove the local entry of this name, if there is one."""
+        if any(entry.local for entry in self.entries.get(name, [])):
+            del self.entries[name]
+            self._loaded.pop(name, None)
 
 
 def registries() -> list[Registry[Any]]:
     """List the registry of each kind of component."""
     importlib.import_module("razorbn.components")
+    importlib.import_module("razorbn.components.executor")
     return list(_by_protocol.values())
 
 
@@ -152,3 +176,4 @@ def registry_of(cls: Any) -> Registry[Any] | None:
 
 commands: Registry[Any] = Registry("command", "commands")
 recipes: Registry[Any] = Registry("recipe", "recipes")
+experiments: Registry[Any] = Registry("experiment", "experiments")

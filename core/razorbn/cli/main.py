@@ -26,6 +26,27 @@ def _broken(name: str, reason: str) -> click.Command:
     return click.Command(name, anything, complain, help=f"Broken: {reason}")
 
 
+def _load_plugins(_: click.Context, __: click.Parameter, paths: tuple[str, ...]) -> None:
+    for path in paths:
+        from razorbn.local_plugins import load_plugin
+
+        try:
+            load_plugin(path)
+        except RazorbnError as error:
+            raise _Mistake(str(error)) from None
+
+
+_PLUGIN = click.Option(
+    ["--plugin"],
+    multiple=True,
+    metavar="FILE.py",
+    expose_value=False,
+    is_eager=True,
+    callback=_load_plugins,
+    help="Run a Python file, and use the components that it registers.",
+)
+
+
 class _Shell(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*self.commands, *commands.names()]
@@ -38,6 +59,12 @@ class _Shell(click.Group):
         except PluginError as error:
             return _broken(cmd_name, str(error))
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and _PLUGIN not in command.params:
+            command.params.append(_PLUGIN)
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -47,7 +74,12 @@ class _Shell(click.Group):
             raise _Mistake(f"out of memory. {error}") from None
 
 
-@click.group(cls=_Shell, commands=[learn], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Shell,
+    commands=[learn],
+    params=[_PLUGIN],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, prog_name="razorbn")
 def razorbn() -> None:
     """Learn Bayesian networks from tables."""

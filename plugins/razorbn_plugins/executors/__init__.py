@@ -1,0 +1,1 @@
+"""Executors: where the resamples, cells and other independent pieces of a job run."""

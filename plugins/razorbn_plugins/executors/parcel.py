@@ -1,0 +1,88 @@
+"""Objects packed for another process, with the local plugins that they may need."""
+
+import pickle
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+import attrs
+import cloudpickle
+
+import razorbn
+from razorbn import local_plugins
+from razorbn.errors import PluginError
+from razorbn.local_plugins import Source
+from razorbn.registry import Entry, by_plural, registries
+
+_unpacking = threading.Lock()
+
+
+@attrs.frozen
+class Parcel:
+    """Plugin files travel as text, and a notebook's classes by value.
+
+    Unpacking runs code, so parcels pass only between a user's own processes.
+    """
+
+    version: str
+    sources: dict[str, Source]
+    names: list[tuple[str, str]]
+    """The kind, in the plural, and the name of each local component."""
+    pickled: bytes
+
+    def unpack(self) -> Any:
+        if self.version != razorbn.__version__:
+            raise PluginError(
+                f"a worker has razorbn {razorbn.__version__}, and you have {self.version}"
+            )
+        with _unpacking:
+            registries()
+            self._run_sources()
+            try:
+                entries, content = pickle.loads(self.pickled)
+            except (ImportError, AttributeError) as error:
+                raise PluginError(
+                    f"a worker lacks code that this job needs ({error}); install the same "
+                    "packages there, or give the plugin as a file"
+                ) from error
+            for (plural, name), entry in zip(self.names, entries, strict=True):
+                if by_plural[plural].entries.get(name) != [entry]:
+                    by_plural[plural].withdraw(name)
+                    by_plural[plural].offer(name, entry.target, entry.origin)
+        return content
+
+    def _run_sources(self) -> None:
+        changed = {name: own for name, own in self.sources.items() if _source_of(name) != own}
+        if changed:  # an earlier job may have left other components under the same names
+            for plural, name in self.names:
+                by_plural[plural].withdraw(name)
+        for module, source in changed.items():
+            local_plugins.run_source(module, source)
+
+
+def pack(content: Any) -> Parcel:
+    """Pack an object with all that has been registered in this process."""
+    entries: dict[tuple[str, str], Entry] = {
+        (plural, name): offers[0]
+        for plural, registry in by_plural.items()
+        for name, offers in registry.entries.items()
+        if offers[0].local and plural != "commands"
+    }
+    modules = dict.fromkeys([*local_plugins.sources, *(entry.origin for entry in entries.values())])
+    sources = {name: source for name in modules if (source := _source_of(name))}
+    try:
+        pickled = cloudpickle.dumps((list(entries.values()), content))
+    except (pickle.PicklingError, TypeError) as error:
+        raise PluginError(f"this job cannot be sent to a worker: {error}") from error
+    return Parcel(razorbn.__version__, sources, list(entries), pickled)
+
+
+def _source_of(name: str) -> Source | None:
+    """Return a plugin file's text, or that of a lone module that was imported as usual."""
+    if name in local_plugins.sources:
+        return local_plugins.sources[name]
+    spec = getattr(sys.modules.get(name), "__spec__", None)
+    if name == "__main__" or not spec or spec.parent or not str(spec.origin).endswith(".py"):
+        return None
+    return Source(Path(spec.origin), Path(spec.origin).read_bytes())
