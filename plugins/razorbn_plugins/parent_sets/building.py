@@ -11,18 +11,20 @@ import numpy as np
 from razorbn import Problem
 from razorbn.compiled import Callback, Floats, python_errors
 from razorbn.components.score import bounds_of, is_equivalent
+from razorbn.constraints import Constraints
+from razorbn.inputs import ScoredTable
 from razorbn.limits import MAX_PARENTS
 from razorbn.request import Request, new_request
 from razorbn_plugins.parent_sets import frontier, totals
 from razorbn_plugins.parent_sets.frontier import Families, Walk, Walker, new_families
-from razorbn_plugins.parent_sets.kept import new_kept
+from razorbn_plugins.parent_sets.kept import new_kept, unbeaten_rows
 from razorbn_plugins.parent_sets.sets import ParentSets, as_members, padded
 from razorbn_plugins.scores.ceilings import is_plain
 
 WORK: Final = 5e9
 """The default budget for choosing a parent limit. A unit of work takes about a nanosecond."""
 
-MEGABYTES: Final = 1024
+OUT_OF_WORK: Final = "work limit"
 OUT_OF_MEMORY: Final = "memory limit"
 
 _WORK_TO_LIST = 8  # per family, besides scoring it
@@ -44,16 +46,48 @@ class Cache:
     work: float = 0.0
 
 
-def build_parent_sets(problem: Problem, work: float = WORK, megabytes: float = MEGABYTES) -> Cache:
+def build_parent_sets(problem: Problem, work: float | None = None) -> Cache:
     """List the parent sets that obey the problem's constraints and beat all their subsets.
 
-    Variables without a parent limit get the highest that `work` and `megabytes` afford.
+    Variables without a parent limit get the highest that memory and `work` afford. The default
+    budget serves only for that choice, where a given one may also end the listing.
     """
-    builder = _Builder(problem, megabytes * 2**20)
+    if isinstance(problem.table, ScoredTable):
+        problem.score  # noqa: B018 (refuses any score but the table's own)
+        return Cache(_obeying(problem.table.families, problem.constraints))
+    builder = _Builder(problem, memory_of(problem))
     with builder.pool:
         while builder.grow(work):
             pass
     return builder.cache()
+
+
+def memory_of(problem: Problem) -> float:
+    return problem.run.recipe.cache_megabytes * 2**20
+
+
+def likely_work(problem: Problem) -> float:
+    """Guess from sizes alone, and on the low side, what listing every useful set would take."""
+    constraints, depth = problem.constraints, problem.table.rows.bit_length() - 3
+    sizes = zip(
+        constraints.allowed.sum(axis=1).tolist(), constraints.max_parents.tolist(), strict=True
+    )
+    counts = (math.comb(free, k) for free, most in sizes for k in range(min(most, depth) + 1))
+    return 2 * _WORK_TO_LIST * sum(counts)
+
+
+def _obeying(sets: ParentSets, constraints: Constraints) -> ParentSets:
+    """Keep the given sets that the constraints allow and that beat their subsets."""
+    children, size = sets.children, sets.variables
+    obeys = np.pad(constraints.allowed, (0, 1), constant_values=True)[
+        children[:, None], sets.members
+    ]
+    kept = obeys.all(axis=1) & (sets.sizes <= constraints.max_parents[children])
+    for column in as_members(constraints.required.parent_numbers, size).T:
+        parents = column[children]
+        kept &= (parents == size) | (sets.members == parents[:, None]).any(axis=1)
+    sets = sets.only(np.flatnonzero(kept))
+    return sets.only(unbeaten_rows(sets))
 
 
 class _Builder:
@@ -71,7 +105,14 @@ class _Builder:
         self.arities = np.array([arity or 1 for arity in table.arities], np.int32)
         self.bounds = bounds_of(score, table, constraints.required)
         self.base = problem.scoring.local_scores(constraints.required.parent_numbers)
-        self.capacity = int(memory // (_BYTES_PER_SET + variables // 2))
+        possible = variables * (variables + 1.0) ** min(self.depths.max(), 9)
+        self.capacity = int(
+            min(
+                possible,
+                variables << min(variables, 32),
+                memory // (_BYTES_PER_SET + variables // 2),
+            )
+        )
         threads = min(problem.threads, variables) if score.threaded else 1
         self.walkers = [self._walker(allowed) for _ in range(threads)]
         self.pool = concurrent.futures.ThreadPoolExecutor(threads)
@@ -106,20 +147,24 @@ class _Builder:
             depths=self.depths,
             arities=self.arities,
             floors=np.empty(self.variables),
-            table_rows=table.rows,
+            table_rows=max(1, self.problem.score.effort(table)),
         )
 
-    def grow(self, work: float) -> bool:
+    def grow(self, work: float | None) -> bool:
         """Score the sets of the next size, and tell whether to go on."""
         if self.size >= self.depths.max():
             return False
         chosen = self.unlimited & (self.depths > self.size)
-        left = max(0.0, work - self.spent) if chosen.any() else math.inf
+        budget = work if work is not None else WORK if chosen.any() else math.inf
+        left = max(0.0, budget - self.spent)
         counts, cost = self._count(left)
         if self.bounds.after and 2 * self.last_cost < min(cost, self._cost_by_totals(counts), left):
             self._close()
             counts, cost = self._count(left)
         if min(cost, self._cost_by_totals(counts)) > left:
+            if work is not None and (self.depths[~self.unlimited] > self.size).any():
+                self.stopped = OUT_OF_WORK
+                return False
             self._set_limit([families for families in self.open if families.count])
             counts, cost = self._count(math.inf)
         if not sum(counts) or self._out_of_time():
@@ -166,8 +211,10 @@ class _Builder:
         list((self.pool.map if threaded else map)(run, range(len(self.walkers))))
 
     def _cost(self, tables: float, cells: float) -> float:
-        rows = self.problem.scoring.table.rows
-        return 80 * tables + min(cells * (4 + rows / 1000), tables * rows * 6)
+        table = self.problem.scoring.table
+        if "continuous" in table.kinds:
+            return tables * (80 + self.problem.score.effort(table))
+        return 80 * tables + min(cells * (4 + table.rows / 1000), tables * table.rows * 6)
 
     def _cost_by_totals(self, counts: list[int]) -> float:
         tables = math.comb(self.variables, self.size + 2)

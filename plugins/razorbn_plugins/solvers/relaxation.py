@@ -1,0 +1,186 @@
+"""The linear relaxation on HiGHS: each variable spreads one unit over its parent sets.
+
+The programme holds only the sets and cuts that have lately mattered. Its bound does not trust
+the solver: it is worked out afresh, over all sets, from the prices that the solver gives the cuts.
+"""
+
+from typing import Any
+
+import highspy
+import numpy as np
+from numpy.typing import NDArray
+
+from razorbn.compiled import Bools, Floats, Longs
+from razorbn_plugins.parent_sets.sets import ParentSets
+from razorbn_plugins.solvers.pool import Pool
+
+_OPTIONS = {
+    "output_flag": False,
+    "presolve": "off",
+    "solver": "simplex",
+    "simplex_scale_strategy": 0,
+    "simplex_dual_edge_weight_strategy": 1,
+    "dual_feasibility_tolerance": 1e-9,
+}
+_ZERO = 1e-7
+T = {"row_age": 5, "col_age": 8, "entering": 4, "slice": 300}
+
+
+class Relaxation:
+    """Minimises the loss: how far the chosen sets score below each variable's best.
+
+    Each variable also has a dear way out that uses no inequality, so there is always a solution.
+    """
+
+    def __init__(self, sets: ParentSets, losses: Floats, pool: Pool, way_out: float) -> None:
+        self.sets, self.losses, self.pool = sets, losses, pool
+        self.highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+        for name, value in _OPTIONS.items():
+            self.highs.setOptionValue(name, value)
+        size, each = sets.variables, np.arange(sets.variables)
+        ones = np.ones(size)
+        self.highs.addRows(size, ones, ones, 0, 0 * each, each[:0], ones[:0])
+        self.highs.addCols(size, way_out * ones, 0 * ones, ones, size, each, each, ones)
+        self.columns, self.slots = each[:0], each[:0]
+        """The sets, and the slots of the pool, that the programme holds."""
+        self._column_ages, self._row_ages = each[:0], each[:0]
+        self.allowed: Bools = np.ones(len(sets), np.bool_)
+        self._in_force = np.ones(0, np.bool_)
+        self._costs = losses
+        self.objective, self.bound, self.solves, self.work = 0.0, 0.0, 0, 0.0
+        self.excess = losses
+        """For each set, by how much choosing it would raise `bound`."""
+        self.support, self.shares = each[:0], ones[:0]
+        """The sets that the solution uses, in rising order, and how much of each."""
+
+    def add_columns(self, columns: Longs) -> None:
+        size, count = self.sets.variables, len(columns)
+        block = np.zeros((count, size + len(self.slots)), np.int8)
+        block[np.arange(count), self.sets.children[columns]] = 1
+        block[:, size:] = self.pool.coefficients[np.ix_(self.slots, columns)].T
+        self.highs.addCols(
+            count, self.losses[columns], np.zeros(count), self.allowed[columns], *_sparse(block, 0)
+        )
+        self.columns = np.append(self.columns, columns)
+        self._column_ages = np.append(self._column_ages, 0 * columns)
+
+    def add_rows(self, wanted: list[int | None]) -> int:
+        """Add the slots that the programme lacks, and return how many there were."""
+        slots = np.array(sorted({*wanted} - {None, *self.slots.tolist()}), np.int64)  # type: ignore[type-var]
+        if count := len(slots):
+            block = self.pool.coefficients[np.ix_(slots, self.columns)]
+            lower, upper = np.full(count, -np.inf), self.pool.limits[slots]
+            self.highs.addRows(count, lower, upper, *_sparse(block, self.sets.variables))
+            self.pool.last_used[slots] = np.inf
+            self.slots = np.append(self.slots, slots)
+            self._row_ages = np.append(self._row_ages, 0 * slots)
+            self._in_force = np.append(self._in_force, slots >= 0)
+        return count
+
+    def allow(self, allowed: Bools) -> None:
+        """Rule out all other sets."""
+        changed = np.flatnonzero(allowed[self.columns] != self.allowed[self.columns])
+        upper = allowed[self.columns[changed]]
+        self.highs.changeColsBounds(len(changed), changed + self.sets.variables, 0.0 * upper, upper)
+        self.allowed, self._costs = allowed, np.where(allowed, self.losses, np.inf)
+
+    def enforce(self, branches: list[int | None]) -> None:
+        """Put these branches' inequalities in force, and no others."""
+        self.add_rows(branches)
+        in_force = self.pool.everywhere[self.slots] | np.isin(self.slots, branches)
+        changed = np.flatnonzero(in_force != self._in_force)
+        upper = np.where(in_force, self.pool.limits[self.slots], np.inf)[changed]
+        lower = np.full(len(changed), -np.inf)
+        self.highs.changeRowsBounds(len(changed), changed + self.sets.variables, lower, upper)
+        self._in_force = in_force
+
+    def run(self, iterations: int) -> bool:
+        """Take simplex steps, and tell whether they reached the optimum."""
+        self.highs.setOptionValue("simplex_iteration_limit", iterations)
+        self.highs.run()
+        steps = max(0, self.highs.getInfoValue("simplex_iteration_count")[1])
+        self.work += 2e5 + (20 + steps) * (5e3 + 4 * self.highs.getNumNz() ** 0.9)
+        T["it"] = T.get("it", 0) + steps
+        T["runs"] = T.get("runs", 0) + 1
+        return bool(self.highs.getModelStatus() != highspy.HighsModelStatus.kIterationLimit)
+
+    def read(self) -> None:
+        """Take in the solution, and price every set."""
+        size, solution, offsets = self.sets.variables, self.highs.getSolution(), self.sets.offsets
+        values, prices = np.array(solution.col_value[size:]), -np.array(solution.row_dual[size:])
+        prices[~((prices > 0) & self._in_force)] = 0.0
+        priced = self.pool.priced(self._costs, self.slots, prices)
+        cheapest = np.minimum.reduceat(priced, offsets[:-1])
+        self.bound = float(cheapest.sum() - (prices * self.pool.limits[self.slots]).sum())
+        self.excess = priced - np.repeat(np.nan_to_num(cheapest), np.diff(offsets))
+        self.objective = self.highs.getObjectiveValue()
+        used = np.flatnonzero(values > _ZERO)
+        used = used[np.argsort(self.columns[used])]
+        self.support, self.shares = self.columns[used], values[used]
+        self._column_ages = (self._column_ages + 1) * (self.excess[self.columns] > _ZERO)
+        self._row_ages = (self._row_ages + 1) * (prices < _ZERO)
+        self.solves += 1
+        self.work += 3e5 + len(priced) * (20 + np.count_nonzero(prices) / 4)
+
+    def entering(self) -> Longs:
+        """Pick, for each variable, a few sets that are cheaper than any that the programme has."""
+        held = np.full(len(self.excess), np.inf)
+        held[self.columns] = self.excess[self.columns]
+        children, offsets = self.sets.children, self.sets.offsets
+        better = np.flatnonzero(
+            self.excess < np.minimum.reduceat(held, offsets[:-1])[children] - 1e-9
+        )
+        better = better[np.lexsort((self.excess[better], children[better]))]
+        places = np.arange(len(better)) - np.searchsorted(children[better], children[better])
+        return better[places < T["entering"]]
+
+    def tidy(self) -> None:
+        """Drop the sets and cuts that have long been idle, leaving the basis as it is."""
+        size = self.sets.variables
+        old_rows = self._row_ages > T["row_age"]
+        old_rows &= ~self._in_force | self.pool.everywhere[self.slots]
+        old_columns = self._column_ages > T["col_age"]
+        if old_rows.sum() + old_columns.sum() < 20:
+            return
+        basic = self.highs.getBasicVariables()[1]
+        old_rows &= np.isin(-1 - size - np.arange(len(self.slots)), basic)
+        old_columns &= ~np.isin(size + np.arange(len(self.columns)), basic)
+        self.highs.deleteRows(int(old_rows.sum()), size + np.flatnonzero(old_rows))
+        self.highs.deleteCols(int(old_columns.sum()), size + np.flatnonzero(old_columns))
+        self.pool.last_used[self.slots[old_rows]] = self.solves
+        self.slots, self._row_ages = self.slots[~old_rows], self._row_ages[~old_rows]
+        self._in_force = self._in_force[~old_rows]
+        self.columns, self._column_ages = (
+            self.columns[~old_columns],
+            self._column_ages[~old_columns],
+        )
+
+    def probe(self, features: list[Bools], iterations: int) -> list[tuple[float, float]]:
+        """Estimate how much the loss rises when each feature's share is held at 0, and at 1."""
+        highs, first, count = self.highs, self.highs.getNumRow(), len(features)
+        block, free = (
+            np.array([feature[self.columns] for feature in features]),
+            np.full(count, np.inf),
+        )
+        highs.addRows(count, -free, free, *_sparse(block, self.sets.variables))
+        basis, rises = highs.getBasis(), []
+        for row in range(first, first + count):
+            for share in (0.0, 1.0):
+                highs.changeRowBounds(row, share, share)
+                self.run(iterations)
+                rises.append(max(0.0, highs.getObjectiveValue() - self.objective))
+                highs.changeRowBounds(row, -np.inf, np.inf)
+                highs.setBasis(basis)
+        highs.deleteRows(count, np.arange(first, first + count))
+        return list(zip(rises[::2], rises[1::2], strict=True))
+
+
+def _sparse(block: NDArray[Any], shift: int) -> tuple[int, Longs, Longs, NDArray[Any]]:
+    """Return a block's rows as HiGHS takes them: entries, starts, indices and values."""
+    rows, columns = np.nonzero(block)
+    return (
+        len(rows),
+        np.searchsorted(rows, np.arange(len(block))),
+        columns + shift,
+        block[rows, columns],
+    )
