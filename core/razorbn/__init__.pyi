@@ -22,6 +22,7 @@ from .components import (
     strategies as strategies,
     tests as tests,
 )
+from .components.executor import Executor as Executor, executors as executors
 from .counting import CountBatch as CountBatch
 from .data.reading import Columns as Columns, read_table as read_table
 from .data.table import Table as Table
@@ -32,6 +33,7 @@ from .graph import CPDAG as CPDAG, DAG as DAG
 from .hookspecs import hookimpl as hookimpl
 from .knowledge import Knowledge as Knowledge
 from .learning import learn as learn
+from .local_plugins import load_plugin as load_plugin
 from .network import Network as Network
 from .problem import Findings as Findings, Problem as Problem
 from .result import Result as Result

@@ -9,18 +9,26 @@ import attrs
 import numpy as np
 from numba import extending, types
 from numba.core.caching import NullCache
+from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from razorbn.compiled import sources
 from razorbn.compiled.cache import KernelCache
+from razorbn.compiled.linking import RoutineCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 unsigned = np.uint64
 """Marks an index in a hot loop, which spares numba's check for a negative one."""
 
-_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {
+    "nopython": True,
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "forceinline": False,  # left unsaid, it is inherited from the first caller
+}
 
 
 @attrs.define
@@ -68,7 +76,8 @@ class _Kernel(_Compiled):
 
 def _dispatcher(kind: type[_Compiled], function: F, **options: bool) -> F:
     sources.watch(function.__module__)
-    return cast(F, kind(function, locals={}, targetoptions=_OPTIONS | options))
+    pipeline = RoutineCompiler if kind is _Routine else Compiler
+    return cast(F, kind(function, {}, _OPTIONS | options, pipeline_class=pipeline))
 
 
 def kernel(function: F) -> F:
