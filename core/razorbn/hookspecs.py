@@ -65,6 +65,16 @@ def razorbn_formats(register: Register) -> None:
 
 
 @hookspec
+def razorbn_converters(register: Register) -> None:
+    """Offer `Converter` classes, each under the name of the library whose objects it exchanges."""
+
+
+@hookspec
+def razorbn_explainers(register: Register) -> None:
+    """Offer `Explainer` classes, which say why a result has or lacks an edge."""
+
+
+@hookspec
 def razorbn_executors(register: Register) -> None:
     """Offer `Executor` classes, which run independent pieces of work on threads or a cluster."""
 
@@ -89,6 +99,7 @@ def razorbn_event(event: str, details: Mapping[str, Any]) -> None:
     """Watch every run in this process; `learn(observer=...)` watches one.
 
     `step` (name) comes before each step, and `move` (number, score, gain, text, runners_up)
-    before each move of a local search. An observer changes nothing; if it raises, the run ends.
+    before each move of a local search. `bound` (score, bound, gap, seconds) comes as exact search
+    closes in. An observer changes nothing; if it raises, the run ends.
     Searches make no events when nobody watches.
     """

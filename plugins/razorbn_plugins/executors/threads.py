@@ -1,6 +1,8 @@
 """Run work on this process's threads."""
 
 import concurrent.futures
+import contextlib
+import queue
 from collections.abc import Callable, Iterator, Sequence
 
 import attrs
@@ -22,7 +24,7 @@ class Threads(Executor):
         clock: Clock,
         threads: int,
     ) -> Iterator[tuple[int, Answer]]:
-        own = _Branch(clock)
+        own = Clock(within=clock)
 
         def work(at: int) -> list[tuple[int, Answer]]:
             if own.expired():
@@ -35,26 +37,20 @@ class Threads(Executor):
                 yield from work(at)
             return
         pool = concurrent.futures.ThreadPoolExecutor(threads)
+        finished: queue.SimpleQueue[concurrent.futures.Future[list[tuple[int, Answer]]]]
+        finished = queue.SimpleQueue()
         try:
-            # No list of the futures is kept, so an answer is freed once it has been taken.
-            for future in concurrent.futures.as_completed(
-                pool.submit(work, at) for at in range(len(items))
-            ):
-                yield from future.result()
+            for at in range(len(items)):
+                pool.submit(work, at).add_done_callback(finished.put)
+            for _ in items:
+                yield from _next(finished, clock).result()
         finally:
             own.limit = 0.0  # after an error, or if the caller wants no more
             pool.shutdown(cancel_futures=True)
 
 
-class _Branch(Clock):
-    """A clock that expires with another, and can be ended without it."""
-
-    def __init__(self, trunk: Clock) -> None:
-        super().__init__(trunk.limit - trunk.elapsed)
-        self._trunk = trunk
-
-    def expired(self) -> bool:
-        ended = super().expired()
-        if self._trunk.expired():
-            self.stopped = self._trunk.stopped
-        return ended or self.stopped is not None
+def _next(finished: queue.SimpleQueue[Item], clock: Clock) -> Item:
+    while True:
+        clock.progress.redraw()
+        with contextlib.suppress(queue.Empty):
+            return finished.get(timeout=0.2)
