@@ -67,6 +67,10 @@ def constrain(table: Table, knowledge: Knowledge, max_parents: int | None = None
     numbers = dict(zip(table.names, range(size), strict=True))
 
     def number(key: str, name: str) -> int:
+        if name in table.set_aside:
+            raise KnowledgeError(
+                f"knowledge.{key}: the column {name!r} is no variable, as {table.set_aside[name]}"
+            )
         if name not in numbers:
             raise KnowledgeError(f"knowledge.{key}: {unknown('variable', name, numbers)}")
         return numbers[name]

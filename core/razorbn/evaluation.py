@@ -4,11 +4,14 @@ import math
 from typing import Any
 
 from razorbn import graph
+from razorbn.clock import Clock
 from razorbn.components import Score, check_accepts, scores
+from razorbn.components.transform import Context, Transform
 from razorbn.constraints import constrain
 from razorbn.errors import GraphError
 from razorbn.knowledge import NO_KNOWLEDGE
 from razorbn.matching import table_for
+from razorbn.problem import scorable
 from razorbn.recipe import read_recipe
 from razorbn.result import Result
 from razorbn.scoring import Scoring
@@ -27,13 +30,20 @@ def score(graph: Any, table: Any, score: Any = None) -> float:
 def local_scores(graph: Any, table: Any, score: Any = None) -> dict[str, float]:
     """Give each variable's part of `score`."""
     holder = read_graph(graph)
-    dag, table = read_dag(holder), table_for(holder, table)
-    component = resolve_score(holder, score)
-    check_accepts(scores, component, table)
-    for breach in constrain(table, NO_KNOWLEDGE).breaches(dag):
-        raise GraphError(f"cannot score this graph: {breach}")
-    values = Scoring(component, table).local_scores(dag.parent_numbers)
+    dag = read_dag(holder)
+    values = scoring_for(holder, table, score).local_scores(dag.parent_numbers)
     return dict(zip(dag.variables, values.tolist(), strict=True))
+
+
+def scoring_for(holder: Any, table: Any, score: Any = None) -> Scoring:
+    """Bind a score to a table, read and completed as learning would for this graph."""
+    table, component = table_for(holder, table), resolve_score(holder, score)
+    check_accepts(scores, component, table, apart_from="missing")
+    for breach in constrain(table, NO_KNOWLEDGE).breaches(read_dag(holder)):
+        raise GraphError(f"cannot score this graph: {breach}")
+    own = holder.recipe.get("missing") if isinstance(holder, Result) else None
+    completion = structure(Transform, own or read_recipe("auto").missing, "missing")
+    return Scoring(component, scorable(table, component, completion, Context(Clock())))
 
 
 def resolve_score(holder: Any, score: Any) -> Score:

@@ -12,6 +12,8 @@ from razorbn.errors import DataError
 
 StrPath = str | os.PathLike[str]
 
+_GZIP = b"\x1f\x8b"
+
 
 def suffix_of(path: Path) -> str:
     """Return the extension that names a file's format, looking behind `.gz`."""
@@ -19,27 +21,31 @@ def suffix_of(path: Path) -> str:
 
 
 def read_bytes(path: Path) -> bytes:
-    """Read a file, unpacking it if its name ends in `.gz`. `-` is standard input."""
+    """Read a file, unpacking it if it is gzipped. `-` is standard input."""
     try:
         data = sys.stdin.buffer.read() if str(path) == "-" else path.expanduser().read_bytes()
-        return gzip.decompress(data) if path.suffix.lower() == ".gz" else data
+        return gzip.decompress(data) if data.startswith(_GZIP) else data
     except (OSError, EOFError, zlib.error) as error:
         raise DataError(f"cannot read {path}: {_reason(error)}") from None
 
 
-def decode(data: bytes, path: Path) -> str:
-    """Turn a file's bytes into text, in whichever encoding it was saved."""
+def as_utf8(data: bytes, path: Path) -> bytes:
+    """Bring text to UTF-8, in whichever encoding it was saved."""
+    if data.isascii() and b"\0" not in data:  # nothing to do, and chardet takes 0.1 s to load
+        return data
     import chardet
 
-    encoding = chardet.detect(data, max_bytes=len(data) or 1)["encoding"]
+    guess = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data), prefer_superset=True
+    )
     try:
-        return data.decode(encoding or "utf-8")
+        return data.decode(guess["encoding"] or "utf-8").encode()
     except UnicodeError:
         raise DataError(f"{path} is not a text file") from None
 
 
 def read_text(path: Path) -> str:
-    return decode(read_bytes(path), path)
+    return as_utf8(read_bytes(path), path).decode()
 
 
 def check_writable(path: Path) -> None:

@@ -9,6 +9,8 @@ import attrs
 
 from razorbn.errors import KnowledgeError, RecipeError
 from razorbn.files import read_text
+from razorbn.inputs import KnowledgeFormat, read_as
+from razorbn.knowledge_files import parse_arcs, parse_listed
 from razorbn.plain_yaml import parse_yaml
 from razorbn.settings import structure
 
@@ -30,14 +32,28 @@ NO_KNOWLEDGE = Knowledge()
 
 
 def read_knowledge(source: Any) -> Knowledge:
-    """Take knowledge from a YAML file or a mapping."""
+    """Take knowledge from a mapping, a YAML file, a Tetrad file or a from/to list."""
     if source is None:
         return NO_KNOWLEDGE
+    source, folder = read_as(KnowledgeFormat, source), Path()
     if isinstance(source, str | os.PathLike):
-        source = parse_yaml(read_text(Path(source)), source, KnowledgeError) or {}
+        path = Path(source)
+        text, folder = read_text(path), path.parent
+        source = parse_listed(text, path) or parse_yaml(text, path, KnowledgeError) or {}
     if isinstance(source, Mapping):
-        source = {key: value for key, value in source.items() if value is not None}
+        source = {
+            key: _arcs(key, value, folder) for key, value in source.items() if value is not None
+        }
     try:
         return structure(Knowledge, source, "knowledge")  # type: ignore[no-any-return]
     except RecipeError as error:
         raise KnowledgeError(str(error)) from None
+
+
+def _arcs(key: str, value: Any, folder: Path) -> Any:
+    """Let the name of a from/to file stand for a list of pairs."""
+    if key in ("required", "forbidden", "not_adjacent") and isinstance(value, str | os.PathLike):
+        path = folder / value
+        if path.suffix:
+            return parse_arcs(read_text(path), path)
+    return value

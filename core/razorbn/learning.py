@@ -7,16 +7,24 @@ import platform
 from collections.abc import Mapping
 from typing import Any
 
+import attrs
+
 from razorbn import graph
+from razorbn.changes import ScoreChanges
 from razorbn.clock import Clock
+from razorbn.compiled import Bools2
+from razorbn.components.executor import executor_for
+from razorbn.components.transform import Context, transformed
 from razorbn.constraints import Constraints, constrain
+from razorbn.data.options import NO_OVERRIDES
 from razorbn.data.reading import read_table
 from razorbn.data.table import Table
-from razorbn.errors import KnowledgeError, RecipeError
-from razorbn.knowledge import NO_KNOWLEDGE, Knowledge, read_knowledge
+from razorbn.errors import RecipeError
+from razorbn.inputs import ScoredTable, ScoreFormat, read_as
+from razorbn.knowledge import Knowledge, read_knowledge
 from razorbn.pipeline import finish, run_steps
-from razorbn.problem import Findings, Observer, Run
-from razorbn.recipe import Recipe, read_recipe
+from razorbn.problem import Findings, Observer, Run, class_of
+from razorbn.recipe import Recipe, Step, read_recipe
 from razorbn.registry import plugin_manager
 from razorbn.result import Record, Result
 from razorbn.seeds import check_seed
@@ -31,9 +39,11 @@ def learn(
     test: Any = None,
     max_parents: int | None = None,
     knowledge: Any = None,
+    bootstrap: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
     time_limit: float | None = None,
+    scheduler: Any = None,
     settings: Mapping[str, Any] | None = None,
     observer: Observer | None = None,
 ) -> Result:
@@ -46,34 +56,49 @@ def learn(
         test: The same for the recipe's independence test.
         max_parents: The most parents that any variable may have.
         knowledge: A YAML file or mapping with `required`, `forbidden`, `not_adjacent`, `tiers`
-            and `max_parents`.
+            and `max_parents`; a Tetrad knowledge file; or a from/to list of required arcs.
+        bootstrap: Learn again on this many resamples, and keep the edges that most of them have.
         seed: For steps that use chance; 0 unless given.
         threads: At most this many; by default, one per core. The result does not depend on it.
         time_limit: Seconds after which to return the best graph so far. Ctrl-C does the same.
-        settings: Changes to the recipe by path, such as `{"score.ess": 10}`.
+        scheduler: A Dask scheduler's address, or a client, for steps that can spread their work.
+        settings: Changes to the recipe by path, such as `{"score.ess": 10}` or
+            `{"columns.drop": ["name"]}`.
         observer: Called with each event's name and details; see `razorbn.hookspecs`.
 
     Raises:
         RazorbnError: For a mistake in any of these, with a message that names it.
     """
+    table = read_as(ScoreFormat, table)
+    if rowless := isinstance(table, ScoredTable):
+        recipe, score = table.recipe if recipe == "auto" else recipe, score or table.score
     given = {"score": score, "test": test, "max_parents": max_parents}
-    recipe = read_recipe(
-        recipe,
-        {key: value for key, value in given.items() if value is not None} | dict(settings or {}),
-    )
+    changes = {key: value for key, value in given.items() if value is not None}
+    recipe = _recipe(recipe, changes | dict(settings or {}), bootstrap)
     known, seed = read_knowledge(knowledge), check_seed(0 if seed is None else seed)
-    threads, clock = _threads(threads), Clock(_seconds(time_limit))
-    table = read_table(table, recipe.columns)
-    for note in table.notes:
-        logging.getLogger("razorbn").info("%s", note)
-    try:
-        constraints = constrain(table, known, recipe.max_parents)
-    except KnowledgeError as error:  # the variable may be a column that was set aside
-        raise KnowledgeError("; ".join([str(error), *table.notes[:3]])) from None
-    run = Run(table, recipe, constraints, seed, threads, clock, _observers(observer))
+    threads, clock = usable_threads(threads), Clock(_seconds(time_limit))
+    executor = executor_for(scheduler)
+    if rowless and (bootstrap is not None or recipe.columns != NO_OVERRIDES):
+        raise RecipeError("a file of local scores has no rows to resample and no columns to read")
+    as_read = read_table(table, recipe.columns)
     with clock.catching_interrupts():
+        table = _prepared(as_read, recipe, clock, threads)
+        constraints = constrain(table, known, recipe.max_parents)
+        run = Run(
+            table,
+            recipe,
+            constraints,
+            seed,
+            threads,
+            clock,
+            _observers(observer),
+            executor=executor,
+        )
         found, value = finish(run, run_steps(run, recipe.steps, Findings()))
     assert found.dag is not None
+    scored = None if value is None else run.scoring.table
+    if scored is not None and scored is not table:  # a proof would be about the filled-in cells
+        found = attrs.evolve(found, bound=None, optimal=False, scope=None)
     return Result(
         dag=found.dag,
         score=value,
@@ -82,15 +107,36 @@ def learn(
         scope=found.scope,
         stats=_stats(run),
         notes=(*table.notes, *run.notes),
-        table=table,
-        make_cpdag=functools.partial(
-            _cpdag, found.dag, found.cpdag, None if known is NO_KNOWLEDGE else constraints
-        ),
-        make_record=functools.partial(_record, table, recipe, known, seed, found.details),
+        table=None if rowless else table,
+        changes=None if scored is None else ScoreChanges(found.dag, run.score, scored),
+        make_cpdag=functools.partial(_cpdag, found.dag, found.cpdag, constraints, run.scored_masks),
+        make_record=functools.partial(_record, as_read, table, recipe, known, seed, found.details),
     )
 
 
-def _threads(threads: int | None) -> int:
+def _recipe(source: Any, changes: dict[str, Any], resamples: int | None) -> Recipe:
+    if resamples is None:
+        return read_recipe(source, changes)
+    outer = {key: changes.pop(key) for key in list(changes) if key.startswith("bootstrap.")}
+    recipe = read_recipe(source, changes)
+    wrapper = {"use": "bootstrap", "resamples": resamples, "steps": recipe.steps}
+    return read_recipe(attrs.evolve(recipe, steps=(structure(Step, wrapper, "bootstrap"),)), outer)
+
+
+def _prepared(table: Table, recipe: Recipe, clock: Clock, threads: int) -> Table:
+    """Apply the recipe's transforms, and tell the user what has been decided."""
+    context = Context(clock, threads, continuous=recipe.columns.continuous)
+    for component in filter(None, (recipe.score, recipe.test)):
+        context = context._replace(accepts=context.accepts & component.accepts)
+    for transform in recipe.transforms if table.rows else ():
+        table = transformed(transform, table, context)
+    for note in table.notes:
+        logging.getLogger("razorbn").info("%s", note)
+    return table
+
+
+def usable_threads(threads: int | None = None) -> int:
+    """Return how many threads to use: one per core, or fewer if asked."""
     cores = (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )
@@ -124,12 +170,19 @@ def _stats(run: Run) -> dict[str, Any]:
     }
 
 
-def _cpdag(dag: graph.DAG, cpdag: graph.CPDAG | None, knowledge: Constraints | None) -> graph.CPDAG:
-    return cpdag or dag.to_cpdag(knowledge.settled(dag) if knowledge else ())
+def _cpdag(
+    dag: graph.DAG, cpdag: graph.CPDAG | None, knowledge: Constraints, masks: Bools2 | None
+) -> graph.CPDAG:
+    return cpdag or class_of(dag, knowledge, masks)
 
 
 def _record(
-    table: Table, recipe: Recipe, knowledge: Knowledge, seed: int, details: Mapping[str, Any]
+    as_read: Table,
+    table: Table,
+    recipe: Recipe,
+    knowledge: Knowledge,
+    seed: int,
+    details: Mapping[str, Any],
 ) -> Record:
     import numba
     import numpy
@@ -143,7 +196,14 @@ def _record(
         "numba": numba.__version__,
     }
     states = {name: list(states) for name, states in zip(table.names, table.states, strict=True)}
-    data = {"digest": table.digest, "rows": table.rows, "states": states}
+    data = {
+        "digest": as_read.digest,
+        "rows": table.rows,
+        "states": states,
+        "cuts": unstructure(table.cuts),
+        "missing": list(table.missing),
+        "set_aside": dict(table.set_aside),
+    }
     return Record(
         unstructure(recipe), unstructure(knowledge), seed, versions, data, unstructure(details)
     )

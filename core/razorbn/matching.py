@@ -1,30 +1,133 @@
-"""Read a table to go with a graph that is already there."""
+"""Read a table to go with a graph or a network that is already there."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from razorbn.data.reading import Columns, read_table
+import attrs
+import numpy as np
+
+from razorbn.compiled import Codes
+from razorbn.data.bins import bin_codes
+from razorbn.data.column import Column
+from razorbn.data.decisions import Inspection, as_measurements, match_states, with_states
+from razorbn.data.options import Columns, marks_for
+from razorbn.data.reading import code_columns
+from razorbn.data.sources import read_columns
 from razorbn.data.table import Table
-from razorbn.errors import DataError
-from razorbn.network import Network
+from razorbn.errors import DataError, unknown
 from razorbn.result import Result
+from razorbn.settings import structure
 from razorbn.storage import read_dag
+
+Cuts = Mapping[str, Sequence[float]]
 
 
 def table_for(holder: Any, source: Any) -> Table:
-    """Read a graph's columns, as the kinds that its result or network knows them to be."""
-    names, columns = read_dag(holder).variables, Columns()
+    """Read a graph's columns, as the kinds and bins that its result or network knows."""
+    from razorbn.network import Network
+
+    names, options = read_dag(holder).variables, Columns()
+    states: dict[str, Sequence[str]] = {}
+    cuts: Cuts = {}
     if isinstance(holder, Network):
-        columns = Columns(discrete=names)
-    elif isinstance(holder, Result) and not isinstance(source, Table):
-        states = holder.record.data["states"]
-        discrete = tuple(name for name in names if states[name])
-        columns = Columns(
-            discrete=discrete, continuous=tuple(name for name in names if not states[name])
+        states, options = (
+            dict(zip(names, holder.states, strict=True)),
+            Columns(missing=holder.missing),
         )
-    table = read_table(source, columns)
-    try:
-        return table.select(names)
-    except DataError as error:
+        cuts = {name: points for name, points in holder.cuts.items() if states[name]}
+    elif isinstance(holder, Result):
+        states, cuts = holder.record.data["states"], holder.record.data.get("cuts", {})
+        options = structure(Columns, holder.recipe.get("columns", {}), "columns")
+    if isinstance(source, Table):
+        table = source.select(names)
+        kinds = [
+            own if bool(own) == bool(states.get(name, own)) else tuple(states[name])
+            for name, own in zip(names, table.states, strict=True)
+        ]
+        same = tuple(kinds) == table.states
+        return table if same else conform(table, names, kinds, {**table.cuts, **cuts})
+    found = read_columns(source, [], options.sheet)
+    present = [column.name for column in found]
+    for name in sorted(set(names) - set(present)):
         raise DataError(
-            "; ".join([f"the table lacks a column of the graph: {error}", *table.notes[:3]])
-        ) from None
+            f"the table lacks a column of the graph: {unknown('column', name, present)}"
+        )
+    for at, column in enumerate(found):
+        if column.name in cuts:
+            own, marks = states[column.name], marks_for(column.name, options.missing)
+            codes = _bins(column, own, cuts[column.name], marks)
+            found[at] = Column(column.name, list(own), codes)
+        elif "NA" in states.get(column.name, ()):
+            found[at] = column._replace(declared=True)
+    options = Columns(
+        drop=tuple(name for name in options.drop if name in present),
+        discrete=tuple(name for name in states if states[name]),
+        continuous=tuple(name for name in states if not states[name]),
+        states={name: tuple(states[name]) for name in (*options.states, *cuts) if name in states},
+        missing=tuple(
+            mark for mark in options.missing if mark.rpartition("=")[0] in ("", *present)
+        ),
+        weight=options.weight if options.weight in present else None,
+        intervention=options.intervention if options.intervention in present else None,
+    )
+    table = code_columns(found, options, [], only=names)
+    for name, reason in table.set_aside.items():
+        if name in names:
+            raise DataError(f"the graph's column {name!r} cannot be used: {reason}")
+    return attrs.evolve(table, cuts={name: tuple(points) for name, points in cuts.items()})
+
+
+def conform(
+    source: Any,
+    names: Sequence[str],
+    states: Sequence[Sequence[str]],
+    cuts: Cuts,
+    missing: tuple[str, ...] = (),
+) -> Table:
+    """Read every row of a table as exactly these variables and states.
+
+    A column that is absent is blank. A binned one may hold numbers or the names of its bins.
+    """
+    found = {column.name: column for column in read_columns(source, [])}
+    shape = len(names), len(next(iter(found.values())).cells)
+    codes = np.full(shape, -1, np.int16)
+    values = None if all(states) else np.zeros(shape)
+    for variable, (name, own) in enumerate(zip(names, states, strict=True)):
+        column, marks = found.get(name), marks_for(name, missing)
+        if values is not None and not own:
+            values[variable] = np.nan if column is None else as_measurements(column, marks).values
+            codes[variable] += ~np.isnan(values[variable])
+        elif column is not None and name in cuts:
+            codes[variable] = _bins(column, own, cuts[name], marks)
+        elif column is not None:
+            column = column.labelled()
+            column.recode(with_states(Inspection(column, marks), own).codes, codes[variable])
+    stored = {name: tuple(points) for name, points in cuts.items() if name in names}
+    table = Table(
+        tuple(names), tuple(map(tuple, states)), codes, values, cuts=stored, missing=missing
+    )
+    if not isinstance(source, Table):
+        return table
+    masks = None
+    if source.masks is not None:
+        rows = dict(zip(source.names, source.masks, strict=True))
+        masks = np.array([rows.get(name, np.ones(source.rows, np.bool_)) for name in names])
+    return attrs.evolve(table, weights=source.weights, masks=masks)
+
+
+def _bins(
+    column: Column, states: Sequence[str], cuts: Sequence[float], marks: frozenset[str]
+) -> Codes:
+    """Code a column of numbers, of the bins' names, or of both."""
+    named = np.full(len(column.cells), -1, np.int16)
+    if column.labels is not None:
+        seen = Inspection(column, marks)
+        codes = seen.categories(match_states(seen, states), states).codes
+        column.recode(codes, named)
+        labels = [
+            label if code < 0 else None for label, code in zip(column.labels, codes, strict=True)
+        ]
+        column = column._replace(labels=labels)
+    values = as_measurements(column, marks).values
+    assert values is not None
+    return np.maximum(named, bin_codes(values, cuts))

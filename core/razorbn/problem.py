@@ -2,18 +2,21 @@
 
 import functools
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import attrs
+import numpy as np
 
 from razorbn.clock import Clock
 from razorbn.compiled import Bools2
 from razorbn.components import IndependenceTest, Score, check_accepts, scores, tests
+from razorbn.components.executor import Answer, Executor, Item, Shared, executor_for
+from razorbn.components.transform import Context, Transform, transformed
 from razorbn.constraints import Constraints
 from razorbn.data.table import Table
 from razorbn.errors import RecipeError
-from razorbn.graph import CPDAG, DAG
+from razorbn.graph import CPDAG, DAG, Arc
 from razorbn.recipe import Recipe
 from razorbn.scoring import Scoring
 
@@ -44,6 +47,30 @@ class Findings:
         return Findings(dag, cpdag, self.restrictions, details=self.details, extras=self.extras)
 
 
+def scorable(table: Table, score: Score, completion: Transform, context: Context) -> Table:
+    """Return the table as the score is to see it."""
+    if "missing" in table.kinds and "missing" not in score.accepts:
+        table = transformed(completion, table, context)
+    check_accepts(scores, score, table)
+    return table
+
+
+def class_of(dag: DAG, knowledge: Constraints, masks: Bools2 | None) -> CPDAG:
+    """Return a graph's class, given the knowledge and the experiments.
+
+    An experiment that sets one end of an arc and not the other settles its direction (Hauser
+    and Bühlmann 2012).
+    """
+    settled: list[Arc] = knowledge.settled(dag)
+    if masks is not None:
+        settled += [
+            (a, b)
+            for a, b in dag.arcs
+            if not np.array_equal(masks[dag.number(a)], masks[dag.number(b)])
+        ]
+    return dag.to_cpdag(settled)
+
+
 @attrs.frozen(eq=False, slots=False)
 class Run:
     """What all steps share."""
@@ -56,6 +83,7 @@ class Run:
     threads: int
     clock: Clock
     observers: tuple[Observer, ...] = ()
+    executor: Executor = attrs.field(factory=executor_for, kw_only=True)
     notes: list[str] = attrs.field(factory=list)
     steps: list[dict[str, Any]] = attrs.field(factory=list)
     """The stats of each step that has begun."""
@@ -64,23 +92,43 @@ class Run:
     def score(self) -> Score:
         if self.recipe.score is None:
             raise RecipeError("score: this recipe's steps need a score, and it names none")
-        check_accepts(scores, self.recipe.score, self.table)
+        check_accepts(scores, self.recipe.score, self.table, apart_from="missing")
         return self.recipe.score
 
     @functools.cached_property
     def test(self) -> IndependenceTest:
         if self.recipe.test is None:
             raise RecipeError("test: this recipe's steps need a test, and it names none")
-        check_accepts(tests, self.recipe.test, self.table)
-        return self.recipe.test
+        test = self.recipe.test.for_table(self.table)
+        check_accepts(tests, test, self.table.observed)
+        return test
 
     @functools.cached_property
     def scoring(self) -> Scoring:
-        """The recipe's score on the table. Its cache lasts from step to step."""
-        budget = self.recipe.cache_megabytes
+        """The recipe's score on the table, completed if need be. Its cache lasts between steps."""
+        context, budget = Context(self.clock, self.threads), self.recipe.cache_megabytes
+        table = scorable(self.table, self.score, self.recipe.missing, context)
+        for note in table.notes[len(self.table.notes) :]:
+            self.note(note)
         return Scoring(
-            self.score, self.table, threads=self.threads, clock=self.clock, cache_megabytes=budget
+            self.score, table, threads=self.threads, clock=self.clock, cache_megabytes=budget
         )
+
+    def note(self, text: str) -> None:
+        """Keep a note for the result, and show it unless this run is part of another."""
+        self.notes.append(text)
+        if self.clock.within is None:
+            logging.getLogger("razorbn").info("%s", text)
+
+    def cpdag(self, found: Findings) -> CPDAG:
+        """Return the directions that the data, the experiments and the knowledge settle."""
+        assert found.dag is not None
+        return found.cpdag or class_of(found.dag, self.knowledge, self.scored_masks)
+
+    @property
+    def scored_masks(self) -> Bools2 | None:
+        """The table's masks, if a step has used the score and so has learnt from them."""
+        return self.table.masks if any(step.get("families") for step in self.steps) else None
 
     @property
     def families_scored(self) -> int:
@@ -138,5 +186,15 @@ class Problem:
 
     def note(self, text: str) -> None:
         """Tell the user something that they should know about the result."""
-        self.run.notes.append(text)
-        logging.getLogger("razorbn").info("%s", text)
+        self.run.note(text)
+
+    def map(
+        self,
+        function: Callable[[Shared, Item, Clock], Answer],
+        shared: Shared,
+        items: Sequence[Item],
+    ) -> Iterator[tuple[int, Answer]]:
+        """Run `function(shared, item, clock)` on the run's threads or cluster; see `Executor`."""
+        return self.run.executor.map(
+            function, shared, items, clock=self.clock, threads=self.threads
+        )

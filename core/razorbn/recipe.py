@@ -12,10 +12,11 @@ import attrs
 from attrs.validators import ge, gt, min_len, optional
 
 from razorbn.components import IndependenceTest, Score, Strategy, strategies
-from razorbn.data.reading import Columns
+from razorbn.components.transform import Transform
+from razorbn.data.options import NO_OVERRIDES, Columns
 from razorbn.errors import RecipeError, unknown
 from razorbn.files import read_text
-from razorbn.limits import CACHE_MEGABYTES
+from razorbn.limits import CACHE_MEGABYTES, MAX_YAML_DEPTH
 from razorbn.plain_yaml import parse_yaml
 from razorbn.registry import recipes
 from razorbn.settings import build, fields_of, instantiate, structure, unstructure
@@ -50,7 +51,12 @@ class Recipe:
 
     name: str = "custom"
     description: str = ""
-    columns: Columns = Columns()
+    columns: Columns = NO_OVERRIDES
+    transforms: tuple[Transform, ...] = attrs.field(
+        factory=lambda: (structure(Transform, "auto", "transforms"),)
+    )
+    missing: Transform = attrs.field(factory=lambda: structure(Transform, "impute", "missing"))
+    """Completes the table for a score that cannot take gaps. Tests see the table as it is."""
     score: Score | None = None
     test: IndependenceTest | None = None
     max_parents: int | None = attrs.field(default=None, validator=optional(ge(0)))
@@ -81,47 +87,75 @@ def recipe_text(name: str) -> str:
     return importlib.resources.files(package).joinpath(f"{name}.yaml").read_text("utf-8")
 
 
-@functools.cache
-def _installed(name: str) -> Recipe:
-    return _from_plain(parse_yaml(recipe_text(name), f"the recipe {name!r}", RecipeError), name)
-
-
-def _from_plain(plain: Any, name: str) -> Recipe:
-    if not isinstance(plain, Mapping):
-        raise RecipeError(f"the recipe {name!r} must have keys and values, among them `steps`")
-    return build(Recipe, {"name": name, **plain}, "")  # type: ignore[no-any-return]
-
-
-def read_recipe(source: Any, changes: Mapping[str, Any] | None = None) -> Recipe:
+def read_recipe(
+    source: Any, changes: Mapping[str, Any] | None = None, *, folder: Path = Path()
+) -> Recipe:
     """Take a recipe by name, from a YAML file or from a mapping, and make `changes` to it.
 
     A change's key is a path such as `score.ess` or `steps.0.restarts`. A step's name may stand
-    for `steps.N`.
+    for `steps.N`. A mapping without `use` changes only the keys that it has, and `...` in a list
+    stands for the items that are there. The keys of a recipe that `extends` another are changes
+    to that one. Files are looked for in `folder`.
     """
+    return _with_changes(_read(source, folder, ()), changes or {})  # type: ignore[no-any-return]
+
+
+def _read(source: Any, folder: Path, heirs: tuple[str, ...]) -> Recipe:
+    """`heirs` are the recipes that led here by `extends`."""
     if isinstance(source, Recipe):
-        recipe = source
-    elif not isinstance(source, str | os.PathLike):
-        recipe = _from_plain(source, "custom")
-    elif isinstance(source, str) and (source in recipes.entries or not _looks_like_file(source)):
-        recipe = _installed(source)
-    else:
-        recipe = _from_plain(
-            parse_yaml(read_text(Path(source)), source, RecipeError), Path(source).stem
-        )
-    for key, value in (changes or {}).items():
-        recipe = _changed(recipe, key.split("."), value, "")
-    return recipe
+        return source
+    if not isinstance(source, str | os.PathLike):
+        return _from_plain(source, "custom", folder, heirs)
+    if isinstance(source, str) and (
+        source in recipes.entries or not _looks_like_file(source, folder)
+    ):
+        return _installed(source, heirs)
+    path = folder / Path(source).expanduser()
+    plain = parse_yaml(read_text(path), path, RecipeError)
+    return _from_plain(plain, path.stem, path.parent, (*heirs, str(path.resolve())))
 
 
-def _looks_like_file(text: str) -> bool:
+@functools.cache
+def _installed(name: str, heirs: tuple[str, ...]) -> Recipe:
+    plain = parse_yaml(recipe_text(name), f"the recipe {name!r}", RecipeError)
+    return _from_plain(plain, name, Path(), (*heirs, name))
+
+
+def _from_plain(plain: Any, name: str, folder: Path, heirs: tuple[str, ...]) -> Recipe:
+    if not isinstance(plain, Mapping):
+        raise RecipeError(f"the recipe {name!r} must have keys and values, among them `steps`")
+    if "extends" not in plain:
+        return build(Recipe, {"name": name, **plain}, "")  # type: ignore[no-any-return]
+    if len(set(heirs)) < len(heirs):
+        raise RecipeError(f"extends: these recipes form a circle: {' -> '.join(heirs)}")
+    if len(heirs) > MAX_YAML_DEPTH:
+        raise RecipeError(f"extends: more than {MAX_YAML_DEPTH} recipes extend one another")
+    changes = {"name": name, "description": "", **plain}
+    base = _read(structure(str, changes.pop("extends"), "extends"), folder, heirs)
+    return _with_changes(base, changes)  # type: ignore[no-any-return]
+
+
+def _with_changes(holder: Any, changes: Mapping[str, Any], path: str = "") -> Any:
+    for key, value in changes.items():
+        holder = _changed(holder, str(key).split("."), value, path)
+    return holder
+
+
+def _looks_like_file(text: str, folder: Path) -> bool:
     return (
-        os.sep in text or text.lower().endswith((".yaml", ".yml", ".json")) or Path(text).is_file()
+        os.sep in text
+        or text.lower().endswith((".yaml", ".yml", ".json"))
+        or (folder / text).is_file()
     )
 
 
 def _changed(holder: Any, keys: list[str], value: Any, path: str, wanted: Any = Any) -> Any:
     """Return `holder` with the setting at `keys` replaced."""
     if not keys:
+        if isinstance(value, Mapping) and "use" not in value and attrs.has(type(holder)):
+            return _with_changes(holder, value, path)
+        if isinstance(value, list | tuple) and isinstance(holder, tuple):
+            value = [each for item in value for each in (holder if item == "..." else [item])]
         fresh = structure(wanted, value, path)
         # Naming the component that is there already keeps the recipe's settings for it.
         return (
@@ -143,6 +177,9 @@ def _changed(holder: Any, keys: list[str], value: Any, path: str, wanted: Any = 
             else item
             for at, item in enumerate(holder)
         )
+    if isinstance(holder, dict):
+        item = structure(typing.get_args(wanted)[1], value, below) if wanted is not Any else value
+        return holder | {".".join(keys): item}
     if key == "use" and attrs.has(type(holder)):
         return _changed(holder, keys[1:], value, path, wanted)
     cls: Any = type(holder)

@@ -1,5 +1,6 @@
 """`razorbn learn`."""
 
+import csv
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,30 @@ def parse_changes(assignments: tuple[str, ...]) -> dict[str, Any]:
     return changes
 
 
+def _table_settings(options: dict[str, Any], recipe: str) -> dict[str, Any]:
+    """Take the options about columns out of `options`. Lists add to the recipe's own."""
+    from razorbn.recipe import read_recipe
+
+    settings: dict[str, Any] = {}
+    for key in ("drop", "discrete", "continuous", "missing"):
+        if names := options.pop(key):
+            settings[f"columns.{key}"] = (*getattr(read_recipe(recipe).columns, key), *names)
+    for key in ("weight", "intervention", "sheet"):
+        if (name := options.pop(key)) is not None:
+            settings[f"columns.{key}"] = name
+    for declaration in options.pop("states"):
+        name, equals, states = declaration.partition("=")
+        if not equals:
+            raise RecipeError(f"--states takes COLUMN=A,B,..., not {declaration!r}")
+        settings[f"columns.states.{name}"] = next(csv.reader([states], skipinitialspace=True))
+    method, bins = options.pop("discretise"), options.pop("bins")
+    if method or bins is not None:
+        settings["transforms"] = [
+            {"use": method or "quantile", **({"bins": bins} if bins is not None else {})}
+        ]
+    return settings
+
+
 def _trace(event: str, details: Mapping[str, Any]) -> None:
     from razorbn.summary import printable
 
@@ -31,6 +56,8 @@ def _trace(event: str, details: Mapping[str, Any]) -> None:
     elif event == "move":
         lines = ["{number:>5}. {text}  {gain:+.6f}  score {score:.4f}".format_map(details)]
         lines += [f"         or {text}  {gain:+.6f}" for text, gain in details["runners_up"]]
+    elif event == "bound":
+        lines = ["{seconds:8.2f} s  score {score:.4f}  bound {bound:.4f}".format_map(details)]
     for line in lines:
         click.echo(printable(line), err=True)
 
@@ -47,15 +74,38 @@ def _trace(event: str, details: Mapping[str, Any]) -> None:
 @click.option("--score", metavar="NAME", help="In place of the recipe's score.")
 @click.option("--test", metavar="NAME", help="In place of the recipe's independence test.")
 @click.option("--max-parents", type=int, metavar="K", help="Most parents for any variable.")
-@click.option("--knowledge", metavar="FILE", help="Required and forbidden arcs, tiers and limits.")
+@click.option("--knowledge", metavar="FILE", help="YAML, a Tetrad file or a from/to list.")
 @click.option("--drop", multiple=True, metavar="COLUMN", help="Leave a column out.")
 @click.option("--discrete", multiple=True, metavar="COLUMN", help="Read a column as categories.")
+@click.option("--continuous", multiple=True, metavar="COLUMN", help="Read a column as numbers.")
+@click.option(
+    "--states", multiple=True, metavar="COLUMN=A,B,...", help="Declare a column's states."
+)
+@click.option("--missing", multiple=True, metavar="[COLUMN=]MARK", help="One more mark of a blank.")
+@click.option("--weight", metavar="COLUMN", help="It says how often each row counts.")
+@click.option("--intervention", metavar="COLUMN", help="It names what each row's experiment set.")
+@click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the first]")
+@click.option(
+    "--discretise", metavar="METHOD", help="Bin numeric columns: quantile, interval or hartemink."
+)
+@click.option("--bins", type=int, metavar="N", help="How many.  [default: by the number of rows]")
+@click.option(
+    "--bootstrap",
+    type=int,
+    metavar="N",
+    help="Learn again on N resamples, and keep the edges that most of them have.",
+)
 @click.option(
     "--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change a recipe's setting."
 )
 @click.option("--seed", type=int, help="For steps that use chance.  [default: 0]")
 @click.option("--threads", type=int, help="At most this many.  [default: all cores]")
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Then return the best so far.")
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="A Dask cluster, for the steps that can spread their work.",
+)
 @click.option("--trace", is_flag=True, help="Show each move, its score change and its runners-up.")
 @click.option(
     "-o",
@@ -69,15 +119,13 @@ def _trace(event: str, details: Mapping[str, Any]) -> None:
 def learn(
     table: Path,
     recipe: str,
-    drop: tuple[str, ...],
-    discrete: tuple[str, ...],
     changes: tuple[str, ...],
     trace: bool,
     outputs: tuple[Path, ...],
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Learn a network from TABLE, a CSV file."""
+    """Learn a network from TABLE: delimited text, Parquet, Excel, or - for standard input."""
     from razorbn import files, learning, storage
 
     for output in outputs:
@@ -85,8 +133,7 @@ def learn(
         files.check_writable(output)
         if output.exists() and table.exists() and output.samefile(table):
             raise DataError(f"cannot write {output}: it is the table")
-    columns = {"columns.drop": drop, "columns.discrete": discrete}
-    settings = {key: names for key, names in columns.items() if names} | parse_changes(changes)
+    settings = _table_settings(options, recipe) | parse_changes(changes)
     result = learning.learn(
         table, recipe, settings=settings, observer=_trace if trace else None, **options
     )

@@ -10,14 +10,18 @@ _REMEDIES = {
     "continuous": "is numeric; bin it (--discretise quantile), or declare it discrete",
     "discrete": "is discrete; drop it, or declare it continuous",
     "missing": "has missing values; fill or drop them",
+    "scores": "has local scores in place of rows",
 }
 
 
-def check_accepts(registry: Registry[Any], component: Any, table: Table) -> None:
+def check_accepts(
+    registry: Registry[Any], component: Any, table: Table, apart_from: str | None = None
+) -> None:
     """Refuse a table that holds a kind of data for which the component is not sound."""
     for kind, names in table.kinds.items():
         # A constant is a discrete variable, but harms no numeric method.
-        if kind not in component.accepts and not (kind == "discrete" and table.numeric):
+        harmless = kind == apart_from or (kind == "discrete" and table.numeric)
+        if kind not in component.accepts and not harmless:
             more = f" (and {len(names) - 1} more)" if names[1:] else ""
             raise DataError(
                 f"the {registry.kind} {registry.name_of(type(component))!r} cannot take "

@@ -5,73 +5,86 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from razorbn.compiled import Bools, Codes, kernel, unsigned
+from razorbn.compiled import Floats
+from razorbn.data.coding import FEW_LABELS, code_words, look_up, used_bits
 
-_WORD_BITS = 64
+_EXACT_INTEGERS = 2**53
 
 
 class Column(NamedTuple):
-    """Distinct labels, and each row's place among them or -1."""
+    """Labels, which may repeat or go unused, and each row's place among them or -1.
+
+    A column of many distinct numbers has no labels, and `cells` holds the numbers or NaN.
+    """
 
     name: str
-    labels: list[Any]
-    codes: NDArray[np.signedinteger[Any]]
+    labels: list[Any] | None
+    cells: NDArray[Any]
     declared: bool = False
-    """Whether the source calls the column categorical."""
+    """Whether the source marks the labels as meant, so that `NA` is one of them."""
+
+    def labelled(self) -> "Column":
+        """Return the column with labels, however many."""
+        if self.labels is not None:
+            return self
+        distinct, inverse = np.unique(self.cells, return_inverse=True)
+        return Column(self.name, distinct.tolist(), inverse)
+
+    def used(self) -> int:
+        """Return a bit set: bit 0 if a row has no label, and bit i + 1 if a row has label i."""
+        assert self.labels is not None
+        if len(self.labels) <= FEW_LABELS:
+            return used_bits(self.cells)
+        counts = np.bincount(self.cells + np.int32(1))
+        return int.from_bytes(np.packbits(counts > 0, bitorder="little").tobytes(), "little")
+
+    def recode(self, new_codes: list[int], out: NDArray[np.int16]) -> None:
+        """Write each row's new code, given one per label."""
+        if new_codes == list(range(len(new_codes))):
+            out[:] = self.cells
+        else:
+            look_up(self.cells, new_codes, out)
+
+    def numbers(self, meanings: list[float]) -> Floats:
+        """Return each row's number, given one per label."""
+        return np.array([*meanings, np.nan]).take(self.cells)
 
 
 def from_array(name: str, values: NDArray[Any]) -> Column:
-    """Find the distinct values of an array."""
-    if values.dtype.kind in "iub" and len(values):
+    """Find the distinct values of a one-dimensional array."""
+    kind = values.dtype.kind
+    if isinstance(values, np.ma.MaskedArray):
+        return from_array(name, np.where(np.ma.getmaskarray(values), None, values.data))
+    if kind in "iub" and len(values):
         low, high = int(values.min()), int(values.max())
-        if high - low < _WORD_BITS:
-            labels = list(map(bool if values.dtype.kind == "b" else int, range(low, high + 1)))
+        if high - low < FEW_LABELS:
+            labels = list(map(bool if kind == "b" else int, range(low, high + 1)))
             return Column(name, labels, (values - low if low else values).astype(np.int8))
-    if values.dtype.kind == "O":
-        places: dict[Any, int] = {}
-        # Keyed by type as well, since True equals 1.
-        codes = [places.setdefault((type(v), v), len(places)) for v in values.tolist()]
-        return Column(name, [value for _, value in places], np.array(codes, np.int32))
+        if max(-low, high) <= _EXACT_INTEGERS:
+            return from_array(name, values.astype(np.float64))
+    elif kind == "f":
+        wide = np.ascontiguousarray(values, np.float64)
+        if not (found := code_words(wide.view(np.int64))):
+            return Column(name, None, wide)
+        return Column(name, values[found[0]].astype(str).tolist(), found[1])
+    elif kind == "O":
+        # Equal labels are mostly one object, and addresses are quicker to tell apart.
+        if found := code_words(np.frombuffer(values.tobytes(), np.intp).astype(np.int64)):
+            return Column(name, values[found[0]].tolist(), found[1])
+        return _from_objects(name, values.tolist())
     distinct, inverse = np.unique(values, return_inverse=True)
-    return Column(name, distinct.tolist(), inverse)
+    return Column(name, (distinct.astype("M8[us]") if kind == "M" else distinct).tolist(), inverse)
 
 
-def _for_kernels(codes: NDArray[Any]) -> NDArray[Any]:
-    """Bring codes to one of two types, so that the kernels compile only twice."""
-    view = np.ascontiguousarray(codes, np.int8 if codes.itemsize == 1 else np.int32).view()
-    view.flags.writeable = False
-    return view
-
-
-def labels_in_use(column: Column) -> list[bool]:
-    """Tell for each label whether a row has it, and last whether a row has none."""
-    used = np.zeros(len(column.labels) + 1, np.bool_)
-    _mark_used(_for_kernels(column.codes), used)
-    return used.tolist()
-
-
-def recode(column: Column, new_codes: list[int], out: Codes) -> None:
-    """Write each row's new code, given one per label."""
-    if new_codes == list(range(len(new_codes))):
-        out[:] = column.codes
-    else:
-        _look_up(_for_kernels(column.codes), np.array([-1, *new_codes], np.int32), out)
-
-
-@kernel
-def _mark_used(codes: NDArray[Any], used: Bools) -> None:
-    if len(used) > _WORD_BITS:
-        for row in range(len(codes)):
-            used[codes[row]] = True
-        return
-    bits = 0
-    for row in range(len(codes)):
-        bits |= 1 << (codes[row] + 1)  # unlike the stores above, this vectorises
-    for code in range(len(used)):
-        used[code - 1] = bits >> code & 1
-
-
-@kernel
-def _look_up(codes: NDArray[Any], new_codes: NDArray[np.int32], out: Codes) -> None:
-    for row in range(len(codes)):
-        out[row] = new_codes[unsigned(codes[row] + 1)]
+def _from_objects(name: str, values: list[Any]) -> Column:
+    types = set(map(type, values))
+    if types == {float}:
+        return from_array(name, np.array(values))
+    # By their text, since True equals 1, NaN equals nothing and a list has no hash.
+    keys = values if types <= {str, type(None)} else list(map(str, values))
+    if {str, type(None)} < types:
+        keys = [None if value is None else key for key, value in zip(keys, values, strict=True)]
+    label_of = dict(zip(keys, values, strict=True))
+    place = dict(zip(label_of, range(len(label_of)), strict=True))
+    codes = np.fromiter(map(place.__getitem__, keys), np.int32, len(keys))
+    return Column(name, list(label_of.values()), codes)

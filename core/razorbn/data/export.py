@@ -6,7 +6,7 @@ from collections.abc import Callable
 import pyarrow
 import pyarrow.csv
 
-from razorbn.data.labels import as_numbers
+from razorbn.data.labels import as_number
 from razorbn.data.table import Table
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -25,9 +25,9 @@ def to_arrow(table: Table, spell: Callable[[str], str] = str) -> pyarrow.Table:
     return pyarrow.table(columns, list(map(spell, table.names)))
 
 
-def _defused(text: str) -> str:
+def defused(text: str) -> str:
     """Keep a spreadsheet from running text as a formula. Our reader trims the space again."""
-    risky = text.startswith(_FORMULA_STARTS) and len(text) > 1 and as_numbers([text]) is None
+    risky = text.startswith(_FORMULA_STARTS) and len(text) > 1 and as_number(text) is None
     return f" {text}" if risky else text
 
 
@@ -39,5 +39,5 @@ def csv_bytes(table: Table, separator: str = ",") -> bytes:
         delimiter=separator, quoting_style=quoting, quoting_header=quoting
     )
     sink = io.BytesIO()
-    pyarrow.csv.write_csv(to_arrow(table, _defused), sink, options)
+    pyarrow.csv.write_csv(to_arrow(table, defused), sink, options)
     return sink.getvalue()

@@ -1,170 +1,211 @@
-"""Decide what each column is, and code it."""
+"""From columns to a `Table`: decide on each, code it, and say what was decided."""
 
-import collections
-import os
-from pathlib import Path
-from typing import Any, NamedTuple
+import functools
+from collections.abc import Collection
+from typing import Any
 
 import attrs
 import numpy as np
 
-from razorbn.data.column import Column, labels_in_use, recode
-from razorbn.data.frames import frame_columns
-from razorbn.data.labels import as_numbers, number_states, spell, word_states
+from razorbn.compiled import Bools, Floats
+from razorbn.data import roles
+from razorbn.data.column import Column
+from razorbn.data.decisions import (
+    Decision,
+    Inspection,
+    as_measurements,
+    decide,
+    decide_numbers,
+    with_states,
+)
+from razorbn.data.options import NO_OVERRIDES, Columns, marks_for
+from razorbn.data.sources import read_columns
 from razorbn.data.table import Table
-from razorbn.errors import DataError, listing, unknown
-from razorbn.limits import MAX_ROWS, MAX_STATES, MAX_VARIABLES
+from razorbn.errors import DataError, listing
+from razorbn.inputs import ScoreFormat, read_as
 
-_FEW_STATES = 20
-_GAPLESS_SHARE = 0.9
-_ROWS_PER_CODE = 2
+__all__ = ["Columns", "code_columns", "read_table"]
 
-
-@attrs.frozen
-class Columns:
-    """Decisions that the user makes in the reader's place."""
-
-    drop: tuple[str, ...] = ()
-    discrete: tuple[str, ...] = ()
-    continuous: tuple[str, ...] = ()
+_NAMES_SHOWN = 6
 
 
-class _Decided(NamedTuple):
-    column: Column
-    states: tuple[str, ...]
-    meanings: list[Any]
-    """For each label, its code or its number."""
-    has_gaps: bool
+def read_table(source: Any, columns: Columns = NO_OVERRIDES) -> Table:
+    """Read a path, a pandas, Polars or Arrow frame, a mapping of columns or an array.
 
-
-def read_table(source: Any, columns: Columns = Columns()) -> Table:
-    """Read a path, a pandas, Polars or Arrow frame, a mapping of columns or an array."""
+    A `Table` has had its decisions made, so of `columns` only `drop` applies to one.
+    """
+    source = read_as(ScoreFormat, source)
     if isinstance(source, Table):
-        return source
-    if isinstance(source, str | os.PathLike):
-        from razorbn.data.text import text_columns
-
-        found = text_columns(Path(source))
-    else:
-        found = frame_columns(source)
-    found = sorted(_named(found), key=lambda column: column.name)
-    _check(found, columns)
-    notes: list[str] = []
-    wanted = [column for column in found if column.name not in columns.drop]
-    decided = [kept for column in wanted if (kept := _decide(column, columns, notes))]
-    if not decided:
-        raise DataError("; ".join(["no column is left to learn from", *notes]))
-    return _assemble(decided, notes)
-
-
-def _named(columns: list[Column]) -> list[Column]:
-    return [
-        column
-        if column.name and column.name == column.name.strip()
-        else column._replace(name=column.name.strip() or f"column {at}")
-        for at, column in enumerate(columns, 1)
-    ]
-
-
-def _check(found: list[Column], columns: Columns) -> None:
-    names = [column.name for column in found]
-    lengths = {len(column.codes) for column in found}
-    if not any(lengths):
-        raise DataError("the table is empty")
-    if len(lengths) > 1:
-        raise DataError(f"the columns differ in length: {listing(sorted(lengths))}")
-    if len(names) > MAX_VARIABLES or max(lengths) > MAX_ROWS:
-        raise DataError(f"a table may have {MAX_VARIABLES:,} columns and {MAX_ROWS:,} rows at most")
-    if len(set(names)) < len(names):
-        repeated = [name for name, times in collections.Counter(names).items() if times > 1]
-        raise DataError(f"more than one column is named {listing(repeated)}")
-    for name in (*columns.drop, *columns.discrete, *columns.continuous):
-        if name not in names:
-            raise DataError(unknown("column", name, names))
-    if both := set(columns.discrete) & set(columns.continuous):
-        raise DataError(f"{listing(sorted(both))} cannot be both discrete and continuous")
-
-
-def _decide(column: Column, columns: Columns, notes: list[str]) -> _Decided | None:
-    """Work out a column's kind and states, or note why it is set aside."""
-    name, rows = column.name, len(column.codes)
-    *used, has_gaps = labels_in_use(column)
-    texts = [
-        spell(label) if in_use else None for label, in_use in zip(column.labels, used, strict=True)
-    ]
-    has_gaps = has_gaps or texts.count(None) > used.count(False)
-    distinct = [text for text in dict.fromkeys(texts) if text is not None]
-    numbers = as_numbers(text for text in distinct if text != "NA")
-    # Among words, NA is a state (North America, say) if the file marks its gaps otherwise.
-    if "NA" in distinct and (numbers is not None or not (has_gaps or column.declared)):
-        distinct.remove("NA")
-        has_gaps = True
-    if not distinct:
-        notes.append(f"set aside {name!r}: it is empty")
-        return None
-    if name in columns.continuous:
-        if numbers is None:
-            word = next(text for text in distinct if text != "NA" and as_numbers([text]) is None)
-            raise DataError(f"column {name!r} cannot be continuous: it holds {word!r}")
-        discrete = False
-    elif name in columns.discrete:
-        discrete = True
-    elif _is_identifier(len(distinct), numbers, rows):
-        notes.append(f"set aside {name!r}: nearly every row has its own value, as in an id")
-        return None
-    else:
-        discrete = column.declared or numbers is None or _are_codes(numbers, rows)
-    if numbers is not None and not discrete:
-        values: dict[str | None, float] = dict(zip(distinct, numbers, strict=True))
-        return _Decided(column, (), [values.get(text, np.nan) for text in texts], has_gaps)
-    state_of = word_states(distinct) if numbers is None else number_states(distinct, numbers)
-    states = tuple(dict.fromkeys(state_of.values()))
-    if len(states) > MAX_STATES:
-        raise DataError(
-            f"column {name!r} has {len(states):,} states, and the limit is {MAX_STATES:,}; "
-            "group them, or drop the column"
+        return (
+            source.select([name for name in source.names if name not in columns.drop])
+            if columns.drop
+            else source
         )
-    if numbers is None and len(states) < len(distinct):
-        merged = [text for text, state in state_of.items() if text != state]
-        notes.append(f"in {name!r}, merged {listing(merged)} with the same word in another case")
-    code_of = {state: code for code, state in enumerate(states)}
-    codes = [code_of[state_of[text]] if text in state_of else -1 for text in texts]
-    return _Decided(column, states, codes, has_gaps)
+    notes: list[str] = []
+    return code_columns(read_columns(source, notes, columns.sheet), columns, notes)
 
 
-def _is_identifier(distinct: int, numbers: list[float] | None, rows: int) -> bool:
-    if distinct <= _FEW_STATES or distinct < _GAPLESS_SHARE * rows:
-        return False
-    return numbers is None or _fills_its_range(numbers)
+def code_columns(
+    found: list[Column], options: Columns, notes: list[str], only: Collection[str] = ()
+) -> Table:
+    """Make a table of columns that come in the source's order, or of `only` some of them."""
+    by_name = {column.name: column for column in found}
+    options.check(by_name)
+    weight, intervention = _find_roles(by_name, options, only)
+    names = sorted(by_name.keys() - {*options.drop, weight, intervention})
+    reader = _Reader([by_name[name] for name in names], options)
+    if weight is not None:
+        reader.take_weights(by_name[weight])
+        notes.append(f"each row counts as often as {weight!r} says")
+    table = reader.read(notes, set(only))
+    if intervention is not None:
+        masks = roles.read_masks(by_name[intervention], list(by_name), table.names)
+        targets = [name for name, row in zip(table.names, masks, strict=True) if not row.all()]
+        note = f"by {intervention!r}, experiments set {_some(targets) or 'no variable'}"
+        table = attrs.evolve(table, masks=masks if targets else None, notes=(*table.notes, note))
+    return _without_empty_rows(table) if "missing" in table.kinds else table
 
 
-def _fills_its_range(numbers: list[float]) -> bool:
-    span = max(numbers) - min(numbers) + 1
-    return all(map(float.is_integer, numbers)) and len(numbers) >= _GAPLESS_SHARE * span
+def _find_roles(
+    by_name: dict[str, Column], options: Columns, variables: Collection[str]
+) -> tuple[str | None, str | None]:
+    """Name the weight and the intervention: the user's, or else ones that are unmistakable."""
+    weight, intervention = options.weight, options.intervention
+    given = {*variables, *options.drop, *options.discrete, *options.continuous, *options.states}
+    for name in sorted(by_name.keys() - given - {weight, intervention}):
+        if weight is None and name.lower() in roles.COUNT_NAMES:
+            others = [c for c in by_name.values() if c.name != name and c.name not in options.drop]
+            weight = name if roles.holds_counts(by_name[name], others) else None
+        elif intervention is None and roles.names_interventions(by_name[name], by_name):
+            intervention = name
+    return weight, intervention
 
 
-def _are_codes(numbers: list[float], rows: int) -> bool:
-    """Tell whether numbers name categories: few and whole, or counting up from 0 or 1."""
-    distinct = len(set(numbers))
-    if distinct <= _FEW_STATES:
-        return distinct <= 2 or all(map(float.is_integer, numbers))
-    repeated = distinct * _ROWS_PER_CODE <= rows and distinct <= MAX_STATES
-    return repeated and min(numbers) in (0, 1) and _fills_its_range(numbers)
+def _blank(column: Column) -> Bools:
+    if column.labels is None:
+        return np.isnan(column.cells)  # type: ignore[no-any-return]
+    texts = ["" if label is None else str(label).strip() for label in column.labels]
+    return np.array([text in ("", "nan", "<NA>") for text in texts] + [True]).take(column.cells)
 
 
-def _assemble(decided: list[_Decided], notes: list[str]) -> Table:
-    shape = len(decided), len(decided[0].column.codes)
-    codes = np.empty(shape, np.int16)
-    values = None if all(kept.states for kept in decided) else np.zeros(shape)
-    for variable, (column, states, meanings, _) in enumerate(decided):
-        if values is None or states:
-            recode(column, meanings, codes[variable])
-        else:
-            values[variable] = np.array([*meanings, np.nan])[column.codes]
-            codes[variable] = np.where(np.isnan(values[variable]), -1, 0)
-    if all(kept.has_gaps for kept in decided):
-        filled = (codes >= 0).any(axis=0)
-        codes = codes.compress(filled, axis=1)
-        values = None if values is None else values.compress(filled, axis=1)
-    names = tuple([kept.column.name for kept in decided])
-    return Table(names, tuple([kept.states for kept in decided]), codes, values, notes=tuple(notes))
+class _Reader:
+    def __init__(self, columns: list[Column], options: Columns) -> None:
+        self.columns, self.options = columns, options
+        self.weights: Floats | None = None
+        self._discrete, self._continuous = set(options.discrete), set(options.continuous)
+        self._decided: dict[Any, Decision] = {}
+
+    def take_weights(self, column: Column) -> None:
+        """Read the weights. A row of weight zero has no say in any decision."""
+        empty = functools.reduce(np.logical_and, map(_blank, self.columns), _blank(column))
+        self.weights = np.zeros(len(empty))
+        self.weights[~empty] = roles.read_weights(column._replace(cells=column.cells[~empty]))
+        self.columns = [
+            c._replace(
+                cells=np.where(self.weights > 0, c.cells, np.nan if c.labels is None else -1)
+            )
+            for c in self.columns
+        ]
+
+    @functools.cached_property
+    def has_empty_cells(self) -> bool:
+        """Whether any cell is empty, apart from whole rows and columns."""
+        partly = [blank for blank in map(_blank, self.columns) if not blank.all()]
+        return bool(partly) and bool((np.any(partly, axis=0) & ~np.all(partly, axis=0)).any())
+
+    def _decide(self, column: Column) -> tuple[Column, Decision]:
+        name, options = column.name, self.options
+        marks = marks_for(name, options.missing) if options.missing else frozenset()
+        if name in self._continuous:
+            return column, as_measurements(column, marks)
+        if column.labels is None and name not in self._discrete and name not in options.states:
+            return column, decide_numbers(name, column.cells, marks)
+        column, discrete = column.labelled(), name in self._discrete
+        if name in options.states:
+            return column, with_states(Inspection(column, marks), options.states[name])
+        # Many columns have the same labels, and mostly those alone decide.
+        used = column.used()
+        key = (*map(str, column.labels or ()), used, column.declared, discrete, marks)
+        if (decision := self._decided.get(key)) is None:
+            seen = Inspection(column, marks, self.weights, used)
+            decision = decide(seen, discrete=discrete, na_is_state=lambda: self.has_empty_cells)
+            if decision.states and "counts" not in vars(seen):
+                self._decided[key] = decision
+        return column, decision
+
+    def read(self, notes: list[str], only: set[str]) -> Table:
+        aside = dict.fromkeys(self.options.drop, "it was dropped")
+        kept: list[tuple[Column, Decision]] = []
+        wanted = [column for column in self.columns if not only or column.name in only]
+        for column, decision in map(self._decide, wanted):
+            if decision.reason:
+                aside[column.name] = decision.reason
+            else:
+                kept.append((column, decision))
+        notes += _describe(kept, aside, self.options)
+        if not kept:
+            raise DataError("; ".join(["no column is left to learn from", *notes]))
+        shape = len(kept), len(kept[0][0].cells)
+        codes = np.zeros(shape, np.int16)
+        values = None if all(decision.states for _, decision in kept) else np.zeros(shape)
+        for variable, (column, decision) in enumerate(kept):
+            if values is None or decision.states:
+                column.recode(decision.codes, codes[variable])
+            else:
+                values[variable] = decision.values
+        if values is not None:
+            for variable in np.flatnonzero(np.isnan(values @ np.ones(shape[1]))):
+                codes[variable] -= np.isnan(values[variable])
+        return Table(
+            tuple([column.name for column, _ in kept]),
+            tuple([decision.states for _, decision in kept]),
+            codes,
+            values,
+            self.weights,
+            notes=tuple(notes),
+            missing=self.options.missing,
+            set_aside=aside,
+        )
+
+
+def _some(names: list[str]) -> str:
+    return listing(names, most=_NAMES_SHOWN)
+
+
+def _describe(
+    kept: list[tuple[Column, Decision]], aside: dict[str, str], options: Columns
+) -> list[str]:
+    """Give a line to each kind of decision, however many columns it touches."""
+    lines: dict[str, list[str]] = {}
+    for name, reason in aside.items():
+        if name not in options.drop and not (name.startswith("column ") and "empty" in reason):
+            lines.setdefault(f"set aside ({reason})", []).append(name)
+    for column, decision in kept:
+        if len(decision.states) == 1:
+            lines.setdefault("constant", []).append(column.name)
+        elif not decision.states:
+            lines.setdefault("numeric", []).append(column.name)
+        elif decision.coded:
+            lines.setdefault("numbers read as categories", []).append(column.name)
+        if "NA" in decision.states:
+            lines.setdefault("NA is a state, not a gap", []).append(column.name)
+    remarks = [decision.remark for _, decision in kept if decision.remark]
+    if len(remarks) > _NAMES_SHOWN:
+        remarks[_NAMES_SHOWN:] = [f"and likewise in {len(remarks) - _NAMES_SHOWN} more columns"]
+    return [*(f"{what}: {_some(names)}" for what, names in lines.items()), *remarks]
+
+
+def _without_empty_rows(table: Table) -> Table:
+    present = table.codes >= 0
+    filled = present.any(axis=0)
+    if not filled.any():
+        raise DataError("every cell of the table is missing")
+    rows = int(filled.sum())
+    gaps = rows - np.count_nonzero(present, axis=1)
+    table = table if rows == table.rows else table.take(filled)
+    if not gaps.any():
+        return table
+    names = [name for name, count in zip(table.names, gaps, strict=True) if count]
+    share = 100 * gaps.sum() / table.codes.size
+    note = f"{gaps.sum():,} missing ({share:.2g}% of cells), in {_some(names)}"
+    return attrs.evolve(table, notes=(*table.notes, note))

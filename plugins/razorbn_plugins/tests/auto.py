@@ -18,5 +18,5 @@ class Auto(PairTest):
     def for_table(self, table: Table) -> IndependenceTest:
         name = "g2"
         if "continuous" in table.kinds:
-            name = "cg" if "discrete" in table.kinds else "fisher-z"
+            name = "fisher-z" if table.numeric else "cg"
         return structure(IndependenceTest, {"use": name, "alpha": self.alpha}, "test")  # type: ignore[no-any-return]

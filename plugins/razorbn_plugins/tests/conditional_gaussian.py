@@ -26,6 +26,9 @@ class ConditionalGaussian(PairTest):
     def threaded(self) -> bool:
         return True
 
+    def nanoseconds(self, table: Table) -> int:
+        return 1000 + 500 * table.rows
+
     def bind(self, table: Table, question: Question) -> Callback:
         counted = G2(alpha=self.alpha).bind(table, question)
         if "continuous" not in table.kinds:

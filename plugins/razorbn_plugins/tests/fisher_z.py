@@ -48,6 +48,9 @@ class FisherZ(GaussianTest):
     def compiled(self, table: Table, question: Question) -> Callback:
         return Callback.compiled(_test, question, Regressions)
 
+    def nanoseconds(self, table: Table) -> int:
+        return 300 + 30 * table.rows * ("missing" in table.kinds)
+
     def bind(self, table: Table, question: Question) -> Callback:
         if "missing" not in table.kinds:
             return super().bind(table, question)

@@ -1,0 +1,1 @@
+"""Transforms: changes to the table before the steps see it."""
