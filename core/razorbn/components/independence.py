@@ -134,9 +134,7 @@ class CountTest(PairTest):
     def bind(self, table: Table, question: Question) -> Callback:
         if self.threaded:
             return counter(table, self.compiled(table, question))
-        return counter(
-            table, lambda batch: record(self, self.local(batch), question, batch.others)
-        )
+        return counter(table, lambda batch: record(self, self.local(batch), question, batch.others))
 
 
 def record(test: IndependenceTest, outcome: Outcome, question: Question, others: Any) -> Any:

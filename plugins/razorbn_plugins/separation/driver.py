@@ -12,9 +12,8 @@ from razorbn.compiled import Floats, Longs
 from razorbn.errors import PluginError
 from razorbn_plugins.separation import bound, bridge
 from razorbn_plugins.separation.loop import Searcher, search_rank
-from razorbn_plugins.separation.screening import SAVINGS, Screen, Side
+from razorbn_plugins.separation.screening import SAVINGS, new_screen, new_side
 from razorbn_plugins.separation.state import Limits, Skeleton, freeze
-from razorbn_plugins.separation.subsets import new_lineup
 from razorbn_plugins.separation.tester import Testing, shard_count
 
 
@@ -57,6 +56,9 @@ class SkeletonSearch:
         while skeleton.open_count and not self.problem.clock.expired():
             skeleton.rank += 1
             self.problem.emit("rank", rank=skeleton.rank, pairs=skeleton.open_count)
+            self.problem.clock.progress.remark = (
+                f"rank {skeleton.rank}, {skeleton.open_count:,} pairs"
+            )
             memo = self._run_rank(memo)
             freeze(skeleton)
 
@@ -82,34 +84,25 @@ class SkeletonSearch:
 
     def _new_searcher(self, thread: int, room: int) -> Searcher:
         size, settings = len(self.testing.table.names), self.settings
-        candidates, positions, subset = np.empty((3, size), np.int32)
+        positions, subset = np.empty((2, size), np.int32)
         skipper = np.zeros(1, np.int64)
-        side = Side(skeleton=self.skeleton, candidates=candidates, marks=np.empty(size, np.bool_))
-        callbacks = [
+        side = new_side(self.skeleton)
+        callbacks = tuple(
             _compiled(rule)
             if question == "compiled"
             else bridge.side_callback(rule, question, self._evidence, side)
             for rule, question in self.slots
-        ]
+        )
         skipping = [(at, rule) for at, (rule, asked) in enumerate(self.slots) if asked == "skips"]
         filters = (
             (bridge.subset_callback(skipping, self._evidence, side, subset, skipper),)
             if skipping
             else ()
         )
-        screen = Screen(
-            side=side,
-            rules=tuple(callbacks),
-            lineup=new_lineup(size),
-            meets=np.empty(size, np.int64),
-            savings=np.zeros((len(callbacks), len(SAVINGS)), np.int64),
-            stable=settings.stable,
-            ordered=settings.ordering,
-        )
         self._searchers[thread] = Searcher(
             skeleton=self.skeleton,
             tester=self.testing.tester(thread),
-            screen=screen,
+            screen=new_screen(side, callbacks, stable=settings.stable, ordered=settings.ordering),
             filters=filters,
             skipper=skipper,
             critical=bound.new_critical(self._critical_values),

@@ -18,8 +18,8 @@ from razorbn_plugins.separation.screening import SETTLED, SKIPPED, Screen, scree
 from razorbn_plugins.separation.state import (
     APART,
     BUDGET,
-    FEW_ROWS,
     KEPT,
+    NO_POWER,
     OPEN,
     RANK_LIMIT,
     RESOLVED,
@@ -27,7 +27,13 @@ from razorbn_plugins.separation.state import (
     Skeleton,
     keep_answer,
 )
-from razorbn_plugins.separation.subsets import allowance, first_subset, member_at, next_subset
+from razorbn_plugins.separation.subsets import (
+    allowance,
+    first_subset,
+    member_at,
+    next_subset,
+    price,
+)
 from razorbn_plugins.separation.tester import Tester, ask
 
 
@@ -120,15 +126,15 @@ def _search_side(searcher: Searcher, memo: Memo, pair: int, weak: bool) -> bool:
     first_subset(positions, rank)
     reach, more = lineup.count, True
     while more and not out_of_time(searcher.tester.alarm, 100):
-        if not left:
+        if left <= 0:
             searcher.skeleton.limited[pair], reach = True, positions[rank - 1]
             break
-        left -= 1
         met, fresh = 0, False
         for at in range(rank):
             z = searcher.subset[at] = member_at(lineup, positions[at])
             met |= screen.meets[z]
             fresh |= searcher.covered[z] != searcher.visits
+        left -= price(searcher.tester.arities, screen.side.x, screen.side.y, searcher.subset, rank)
         if fresh and (weak or not _is_skipped(searcher, met)):  # noqa: SIM102
             if _separates(searcher, memo, pair, rank):
                 return True
@@ -168,8 +174,8 @@ def _search_pair(searcher: Searcher, memo: Memo, pair: int) -> int:
         x, y = y, x
     if searcher.tester.alarm.rung[0]:
         return OPEN
-    if searcher.unjudged and not searcher.judged:  # larger sets would have fewer rows still
-        return FEW_ROWS
+    if searcher.unjudged and not searcher.judged:  # nor would larger sets have any
+        return NO_POWER
     if skeleton.limited[pair] and (verdict != OPEN or not allowance(searcher.budget, rank + 1)):
         return BUDGET
     return verdict

@@ -14,7 +14,7 @@ from razorbn_plugins.separation.state import (
     Skeleton,
     keep_answer,
 )
-from razorbn_plugins.separation.subsets import allowance, first_subset, next_subset
+from razorbn_plugins.separation.subsets import allowance, first_subset, next_subset, price
 from razorbn_plugins.separation.tester import Tester, ask_each
 
 
@@ -65,7 +65,7 @@ def new_max_min(
 
 @routine
 def _test_pool(run: MaxMin, size: int) -> bool:
-    """Test the pool given `subset[:size]`, and tell whether the rows were too few for all."""
+    """Test the pool given `subset[:size]`, and tell whether no test had power."""
     skeleton, tester, count = run.skeleton, run.tester, 0
     for at in range(size):
         run.in_subset[run.subset[at]] = True
@@ -110,11 +110,11 @@ def _sweep(run: MaxMin, newest: int) -> None:
             if run.spent[size] >= allowance(run.budget, size):
                 run.verdict = BUDGET
                 return
-            run.spent[size] += 1
             alive = True
             for at in range(size - 1):
                 member = run.subset[at] = run.members[run.positions[at]]
                 alive &= not run.weakest[member] > run.tester.log_alpha
+            run.spent[size] += price(run.tester.arities, run.target, run.pool[0], run.subset, size)
             if alive:
                 hopeless &= _test_pool(run, size)
             more = next_subset(run.positions, size - 1, newest)

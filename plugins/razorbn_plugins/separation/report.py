@@ -1,6 +1,6 @@
 """What a skeleton step hands on: a restriction, statistics, and the evidence on each pair."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -17,7 +17,7 @@ VERDICTS = (
     "required",
     "budget",
     "max-rank",
-    "few-rows",
+    "no-power",
     "separated",
     "apart",
     "ruled-out",
@@ -64,6 +64,12 @@ class Separations:
             "pairs": pairs,
             "marginal_p": margins,
         }
+
+
+def edges_of(details: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """List the skeleton's edges, given a result's `record.details`."""
+    adjacent = VERDICTS[:SEPARATED]
+    return [(x, y) for x, y, verdict, *_ in details["skeleton"]["pairs"] if verdict in adjacent]
 
 
 def _rounded(values: Any) -> list[float | None]:

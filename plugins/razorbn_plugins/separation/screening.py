@@ -2,6 +2,8 @@
 
 from typing import Final
 
+import numpy as np
+
 from razorbn.compiled import (
     Bools,
     Callback,
@@ -53,6 +55,26 @@ class Screen(Struct):
     ordered: bool
     needs: int = 0
     decider: int = 0
+
+
+def new_side(skeleton: Skeleton) -> Side:
+    size = len(skeleton.place)
+    return Side(
+        skeleton=skeleton, candidates=np.empty(size, np.int32), marks=np.empty(size, np.bool_)
+    )
+
+
+def new_screen(side: Side, rules: tuple[Callback, ...], *, stable: bool, ordered: bool) -> Screen:
+    size = len(side.candidates)
+    return Screen(
+        side=side,
+        rules=rules,
+        lineup=Lineup(members=np.empty(size, np.int32), keys=np.empty(size)),
+        meets=np.empty(size, np.int64),
+        savings=np.zeros((len(rules), len(SAVINGS)), np.int64),
+        stable=stable,
+        ordered=ordered,
+    )
 
 
 @inlined

@@ -27,7 +27,7 @@ from razorbn_plugins.separation.tester import Tester, Testing, ask_each, shard_c
 MAX_RANK: Final = 24
 
 # Verdicts on a pair. Those before SEPARATED leave it adjacent.
-OPEN, KEPT, RESOLVED, REQUIRED, BUDGET, RANK_LIMIT, FEW_ROWS, SEPARATED, APART, RULED_OUT = range(
+OPEN, KEPT, RESOLVED, REQUIRED, BUDGET, RANK_LIMIT, NO_POWER, SEPARATED, APART, RULED_OUT = range(
     10
 )
 

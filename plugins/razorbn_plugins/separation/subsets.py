@@ -2,19 +2,28 @@
 
 from typing import Final
 
-import numpy as np
-
 from razorbn.compiled import Floats, Ints, Struct, inlined, routine, struct
 
 SUBSET_BUDGET: Final = 3000
 
 _RANKS_AT_FULL_BUDGET = 4
+_MANY_CELLS = 2**11
+_PRICE_OF_MANY_CELLS = 25
 
 
 @inlined
 def allowance(budget: int, rank: int) -> int:
     """Return how many subsets of this size may be tried. Single variables are never limited."""
     return budget >> max(0, rank - _RANKS_AT_FULL_BUDGET) if rank > 1 else 2**62
+
+
+@routine
+def price(arities: Ints, x: int, y: int, subset: Ints, size: int) -> int:
+    """Return how much of the allowance a subset takes: large tables are slow and tell little."""
+    cells = float(max(arities[x], 1) * max(arities[y], 1))
+    for at in range(size):
+        cells *= max(arities[subset[at]], 1)
+    return _PRICE_OF_MANY_CELLS if cells > _MANY_CELLS else 1
 
 
 @inlined
@@ -45,10 +54,6 @@ class Lineup(Struct):
     keys: Floats  # by variable
     count: int = 0
     ready: int = 0
-
-
-def new_lineup(variables: int) -> Lineup:
-    return Lineup(members=np.empty(variables, np.int32), keys=np.empty(variables))
 
 
 @inlined

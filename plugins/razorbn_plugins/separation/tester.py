@@ -13,6 +13,7 @@ from razorbn.clock import Alarm, Clock, out_of_time
 from razorbn.compiled import (
     Callback,
     Floats,
+    Floats2,
     Ints,
     Ints2,
     Longs,
@@ -26,7 +27,7 @@ from razorbn.compiled import (
 from razorbn.components import check_accepts
 from razorbn.components.independence import Question
 from razorbn.errors import PluginError
-from razorbn.request import new_request
+from razorbn.request import Request, new_request
 
 SHARDS: Final = 64
 """Work is cut into at most this many parts, whatever the number of threads."""
@@ -48,34 +49,71 @@ class Tester(Struct):
     tests: Longs  # by rank
     log_alpha: float
     nanoseconds: int
+    wary: bool
+
+
+@routine
+def _pose(request: Request, target: int, given: Ints, size: int, stand_in: int) -> None:
+    """Begin a request. If the target is among the given variables, `stand_in` takes its place."""
+    for filled in range(size):
+        at, member = filled, stand_in if given[filled] == target else given[filled]
+        while at and request.given[at - 1] > member:
+            request.given[at] = request.given[at - 1]
+            at -= 1
+        request.given[at] = member
+    request.target, request.size, request.count = target, size, 0
+
+
+@routine
+def _send(tester: Tester) -> None:
+    question, request = tester.question, tester.question.request
+    for at in range(request.count):
+        other = request.others[at]
+        request.values[at] = question.statistics[other] = question.freedoms[other] = np.nan
+    if not out_of_time(tester.alarm, request.count * tester.nanoseconds):
+        call(tester.answer, request)
+        tester.tests[request.size] += request.count
+
+
+@routine
+def _outweighs(tester: Tester, x: int, y: int, given: Ints, size: int) -> bool:
+    """Tell whether each given variable says something of each end that the other end does not.
+
+    Only then is a test without degrees of freedom believed. A copy of x, for one, makes x
+    independent of everything (Lemeire, Meganck, Cartella and Liu 2012).
+    """
+    request = tester.question.request
+    for turn in range(2 * size):
+        _pose(request, given[turn // 2], given, size, x)
+        request.others[0], request.count = y, 1
+        _send(tester)
+        if not request.values[0] <= tester.log_alpha:
+            return False
+        x, y = y, x
+    return True
 
 
 @routine
 def ask_each(tester: Tester, target: int, given: Ints, size: int, others: Ints, count: int) -> None:
     """Test `target` against each of `others[:count]`. Once time is up, the answers are NaN."""
     question, request = tester.question, tester.question.request
-    for filled in range(size):
-        at = filled
-        while at and request.given[at - 1] > given[filled]:
-            request.given[at] = request.given[at - 1]
-            at -= 1
-        request.given[at] = given[filled]
-    request.target, request.size, request.count = target, size, 0
+    _pose(request, target, given, size, target)
     for position in range(count):
-        other = others[position]
-        tester.log_p[other] = question.statistics[other] = question.freedoms[other] = np.nan
-        request.others[request.count] = other
+        request.others[request.count] = others[position]
         request.count += 1
-        work = request.count * tester.nanoseconds
-        if position == count - 1 or work > _NANOSECONDS_PER_REQUEST:
-            if not out_of_time(tester.alarm, work):
-                call(tester.answer, request)
-                tester.tests[size] += request.count
-                for at in range(request.count):
-                    if request.values[at] > 1e-9:
-                        raise PluginError("the test must give the log of a p-value, at most 0")
-                    tester.log_p[request.others[at]] = request.values[at]
+        if position == count - 1 or request.count * tester.nanoseconds > _NANOSECONDS_PER_REQUEST:
+            _send(tester)
+            for at in range(request.count):
+                if request.values[at] > 1e-9:
+                    raise PluginError("the test must give the log of a p-value, at most 0")
+                tester.log_p[request.others[at]] = request.values[at]
             request.count = 0
+    for position in range(count if size and tester.wary else 0):
+        other = others[position]
+        if question.freedoms[other] == 0 and tester.log_p[other] > tester.log_alpha:
+            if not _outweighs(tester, target, other, given, size):
+                tester.log_p[other] = np.nan
+            question.statistics[other] = question.freedoms[other] = 0.0
 
 
 @routine
@@ -90,17 +128,16 @@ def ask(tester: Tester, x: int, y: int, given: Ints, size: int) -> int:
 
 
 @kernel
-def _ask_listed(tester: Tester, listed: Ints2, answers: Floats, shard: int, shards: int) -> None:
-    """Answer rows of x, y, a size and a set with three numbers each."""
+def _ask_listed(tester: Tester, listed: Ints2, answers: Floats2, shard: int, shards: int) -> None:
     for row in range(shard, len(listed), shards):
         other = ask(tester, listed[row, 0], listed[row, 1], listed[row][3:], listed[row, 2])
-        answers[3 * row] = tester.log_p[other]
-        answers[3 * row + 1] = tester.question.statistics[other]
-        answers[3 * row + 2] = tester.question.freedoms[other]
+        answers[row, 0] = tester.log_p[other]
+        answers[row, 1] = tester.question.statistics[other]
+        answers[row, 2] = tester.question.freedoms[other]
 
 
 class Testing:
-    """Owns a `Tester` for each thread."""
+    """Owns a `Tester` for each thread. If `wary`, it checks tests that have no freedom."""
 
     def __init__(
         self,
@@ -110,12 +147,14 @@ class Testing:
         seed: int = 0,
         threads: int = 1,
         clock: Clock | None = None,
+        wary: bool = True,
     ) -> None:
         self.table, self.seed, self.clock = table.observed, seed, clock or Clock()
         self.test = test.for_table(self.table)
         check_accepts(tests, self.test, self.table)
         self.threads = threads if self.test.threaded else 1
         self.log_alpha = math.log(self.test.alpha)
+        self._wary = wary
         self._testers: dict[int, Tester] = {}
 
     def tester(self, thread: int = 0) -> Tester:
@@ -138,6 +177,7 @@ class Testing:
                 single=np.empty(1, np.int32),
                 tests=np.zeros(size, np.int64),
                 log_alpha=self.log_alpha,
+                wary=self._wary,
                 nanoseconds=self.test.nanoseconds(self.table),
             )
         return self._testers[thread]
@@ -176,17 +216,20 @@ class Testing:
                     list(outcomes)  # raises what a helper raised
         work(0)
 
-    def ask_all(self, listed: Sequence[tuple[int, int, Sequence[int]]]) -> Floats:
+    def ask_all(self, listed: Sequence[tuple[int, int, Sequence[int]]]) -> Floats2:
         """Return the log p-value, statistic and degrees of freedom of each (x, y, given)."""
         width = max((len(given) for _, _, given in listed), default=0)
         rows = [(x, y, len(given), *given, *[0] * (width - len(given))) for x, y, given in listed]
-        packed = np.array(rows, np.int32).reshape(len(rows), 3 + width)
-        answers, shards = np.empty(3 * len(rows)), shard_count(len(rows))
+        return self.ask_rows(np.array(rows, np.int32).reshape(len(rows), 3 + width))
+
+    def ask_rows(self, rows: Ints2) -> Floats2:
+        """Do as `ask_all` does, for rows of x, y, the set's size, its members and any padding."""
+        answers, shards = np.empty((len(rows), 3)), shard_count(len(rows))
         self.share(
-            lambda thread, shard: _ask_listed(self.tester(thread), packed, answers, shard, shards),
+            lambda thread, shard: _ask_listed(self.tester(thread), rows, answers, shard, shards),
             shards,
         )
-        return answers.reshape(-1, 3)
+        return answers
 
 
 def shard_count(items: int) -> int:

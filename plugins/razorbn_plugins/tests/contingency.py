@@ -25,7 +25,6 @@ class Contingency(Struct):
     pearson: bool
     adjusted: bool
     rows_per_cell: float
-    mode: int = 0
     seen: int = 0  # how many of the column sums are not zero
 
 
@@ -65,13 +64,12 @@ def asymptotic(state: Contingency, batch: Batch, table: int) -> float:
     """Record one table's statistic and degrees of freedom, and return its log p-value."""
     arity, other, known = batch.arity, batch.others[table], state.n_log_n
     first, stop = batch.offsets[table], batch.offsets[table + 1]
-    statistic = freedom = rows = cells = strata = 0.0
+    statistic = freedom = rows = cells = 0.0
     while first < stop:
         last = sum_stratum(state, batch, first, stop)
         seen = state.seen
         rows += state.columns[arity]
         cells += seen * (last - first)
-        strata += 1
         if seen > 1 and last - first > 1:
             freedom += (seen - 1) * (last - first - 1)
             if state.pearson:
@@ -88,15 +86,9 @@ def asymptotic(state: Contingency, batch: Batch, table: int) -> float:
     if not state.adjusted:
         freedom = (arity - 1) * (states - 1) * batch.configurations[table] / states
         cells = arity * batch.configurations[table]
-    if state.mode & 3 == 1:
-        cells = strata * arity * states
-    if state.mode & 3 == 2:
-        cells = arity * batch.configurations[table]
     statistic = max(statistic, 0.0)
     state.question.statistics[other], state.question.freedoms[other] = statistic, freedom
-    if batch.parents[table] > 1 and (
-        rows < state.rows_per_cell * cells or (state.mode & 4 and freedom == 0)
-    ):
+    if batch.parents[table] > 1 and rows < state.rows_per_cell * cells:
         return np.nan
     return log_tail(statistic, freedom)
 
@@ -118,8 +110,7 @@ class ContingencyTest(CountTest):
     pearson: ClassVar[bool] = False
 
     df: Literal["adjusted", "nominal"] = "adjusted"
-    rows_per_cell: float = attrs.field(default=5.0, validator=attrs.validators.ge(0))
-    mode: int = 0
+    rows_per_cell: float = attrs.field(default=0.0, validator=attrs.validators.ge(0))
 
     def state(self, table: Table, question: Question) -> Contingency:
         return Contingency(
@@ -130,7 +121,6 @@ class ContingencyTest(CountTest):
             pearson=self.pearson,
             adjusted=self.df == "adjusted",
             rows_per_cell=self.rows_per_cell,
-            mode=self.mode,
         )
 
     def compiled(self, table: Table, question: Question) -> Callback:

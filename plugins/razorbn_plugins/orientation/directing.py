@@ -1,0 +1,126 @@
+"""Direct a skeleton's edges, never against the knowledge, a limit or an earlier direction."""
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+
+from razorbn.clock import Clock
+from razorbn.constraints import Constraints
+from razorbn.graph.partial import Pair, PartialGraph
+from razorbn.limits import MAX_FAMILY_CELLS
+
+Triple = tuple[int, int, int]
+"""Two variables that are not adjacent, the lower first, and a neighbour of both."""
+
+
+class Directing(PartialGraph):
+    """A partial graph without cycles that remembers why each arc runs as it does."""
+
+    def __init__(self, edges: Sequence[Pair], constraints: Constraints, clock: Clock) -> None:
+        super().__init__(len(constraints.arities), edges=edges)
+        self.constraints, self.clock = constraints, clock
+        self.unsure: set[Triple] = set()
+        """Triples from which nothing follows, since they may or may not be colliders."""
+        self.reasons: dict[Pair, tuple[str, int | None]] = {}
+        """By arc, its reason and any third variable that gave it."""
+        self.left_out: list[Pair] = []
+        self._limits = constraints.max_parents.tolist()
+        self._arities = [arity or 1 for arity in constraints.arities]
+        self._middle = -1
+
+    def fits(self, parents: Iterable[int], child: int) -> bool:
+        """Tell whether a variable may have these parents as well as those it has."""
+        family = self.parents[child].union(parents)
+        cells = math.prod([self._arities[parent] for parent in family], start=self._arities[child])
+        return len(family) <= self._limits[child] and cells <= MAX_FAMILY_CELLS
+
+    def is_open(self, parent: int, child: int) -> bool:
+        """Tell whether an undirected edge could become this arc, the limits aside."""
+        if child not in self.undirected[parent] or not self.constraints.allowed[child, parent]:
+            return False
+        reached, pending = set(), [child] if self.parents[parent] else []
+        while pending and parent not in reached:
+            fresh = self.children[pending.pop()] - reached
+            reached |= fresh
+            pending += fresh
+        return parent not in reached
+
+    def direct(self, parent: int, child: int, reason: str, third: int | None = None) -> bool:
+        """Make an undirected edge an arc if that can be done, and tell whether it could."""
+        possible = self.is_open(parent, child) and self.fits([parent], child)
+        if possible:
+            self.orient(parent, child)
+            self.reasons[parent, child] = reason, third
+        return possible
+
+    def leave_out(self, a: int, b: int) -> None:
+        """Remove an undirected edge that can run neither way."""
+        self.unsure.update(
+            (min(a, b), max(a, b), middle)
+            for middle in self.undirected[a] | self.parents[a] | self.children[a]
+        )
+        self.undirected[a].remove(b)
+        self.undirected[b].remove(a)
+        self.left_out.append((a, b))
+
+    def apply_knowledge(self, edges: Sequence[Pair]) -> None:
+        """Direct the required arcs, then each of `edges` that may run only one way."""
+        for child, parents in enumerate(self.constraints.required.parent_numbers):
+            for parent in parents:
+                self.orient(parent, child)
+                self.reasons[parent, child] = "knowledge", None
+        allowed = self.constraints.allowed
+        for a, b in edges:
+            one_way = b in self.undirected[a] and allowed[a, b] != allowed[b, a]
+            if one_way and not (self.direct(a, b, "knowledge") or self.direct(b, a, "knowledge")):
+                self.leave_out(a, b)
+
+    def add_collider(self, x: int, y: int, middle: int) -> bool:
+        """Direct both edges toward the middle, or neither."""
+        loose = [(end, other) for end, other in ((x, y), (y, x)) if end not in self.parents[middle]]
+        if not (all(self.is_open(end, middle) for end, _ in loose) and self.fits((x, y), middle)):
+            return False
+        for end, other in loose:
+            self.orient(end, middle)
+            self.reasons[end, middle] = "collider", other
+        return True
+
+    def adjacent(self, a: int, b: int) -> bool:
+        """While Meek's rules look at a variable, the ends of its unsure triples count as joined."""
+        return super().adjacent(a, b) or (min(a, b), max(a, b), self._middle) in self.unsure
+
+    def propagate(self, edges: Iterable[Pair], reason: str) -> None:
+        """Apply Meek's rules, beginning with `edges` in their order."""
+        pending = list(edges)
+        for edge in pending:
+            for a, b in (edge, edge[::-1]):
+                self._middle = a
+                if b in self.undirected[a] and self.implies(a, b) and self.direct(a, b, reason):
+                    pending += self._edges_near(a, b)
+            if len(pending) > 1000 and self.clock.expired():
+                break
+        self._middle = -1
+
+    def _edges_near(self, a: int, b: int) -> list[Pair]:
+        near = sorted({a, b} | self.children[b])
+        return [(c, d) for c in near for d in sorted(self.undirected[c])]
+
+    def complete(self, edges: Sequence[Pair]) -> list[set[int]]:
+        """Choose directions for the rest, with no new collider if possible, and give the parents.
+
+        An edge that fits neither way is left out; those early in `edges` go first.
+        """
+        parents = self.extension()
+        if parents and all(map(self.fits, parents, itertools.count())):
+            return parents
+        for edge in edges:
+            if edge[1] in self.undirected[edge[0]] and not self.clock.expired():
+                ways = sorted((edge, edge[::-1]), key=self._new_colliders)
+                if arc := next((way for way in ways if self.direct(*way, "tie")), None):
+                    self.propagate(self._edges_near(*arc), "tie")
+                else:
+                    self.leave_out(*edge)
+        return self.parents
+
+    def _new_colliders(self, arc: Pair) -> int:
+        return sum(not self.adjacent(arc[0], other) for other in self.parents[arc[1]])
