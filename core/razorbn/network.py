@@ -58,6 +58,11 @@ class Network:
     def __repr__(self) -> str:
         return f"<Network of {len(self.states)} variables and {len(self.dag.arcs)} arcs>"
 
+    def __str__(self) -> str:
+        from razorbn.display import describe
+
+        return describe(self)
+
     @functools.cached_property
     def levels(self) -> tuple[int, ...]:
         """Each variable's number of states, or of ranges if it is continuous."""

@@ -36,7 +36,10 @@ class Format(Protocol):
     """A kind of file that holds a graph, a network or a result."""
 
     def read(self, path: Path) -> Any:
-        """Return what the file holds, running no code from it."""
+        """Return what the file holds, running no code from it.
+
+        Here and in `encode`, the caller adds the file's name to a `GraphError`.
+        """
         raise DataError(f"cannot read {path}: this format can only be written")
 
     def encode(self, content: Any, path: Path) -> bytes:
@@ -44,6 +47,19 @@ class Format(Protocol):
         raise DataError(f"cannot write {path}: this format can only be read")
 
 
+class Converter(Protocol):
+    """The way to and from another library's objects, offered under its package's name."""
+
+    @abstractmethod
+    def take(self, foreign: Any) -> Any:
+        """Return a `Network`, `DAG` or `CPDAG`."""
+
+    @abstractmethod
+    def give(self, content: Any) -> Any:
+        """Make the library's object from a result, network or graph."""
+
+
+converters: Registry[type[Converter]] = Registry("converter", "converters", Converter)
 estimators: Registry[type[Estimator]] = Registry("estimator", "estimators", Estimator)
 engines: Registry[type[Engine]] = Registry("engine", "engines", Engine)
 formats: Registry[type[Format]] = Registry("file format", "formats", Format)

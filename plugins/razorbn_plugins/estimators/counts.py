@@ -23,6 +23,8 @@ from razorbn_plugins.estimators.statistics import (
     padded,
 )
 
+RANGES = 4
+
 
 @attrs.frozen(kw_only=True)
 class MaximumLikelihood(Estimator):
@@ -30,7 +32,7 @@ class MaximumLikelihood(Estimator):
 
     accepts: ClassVar[frozenset[str]] = frozenset({"discrete", "continuous", "missing"})
 
-    ranges: int = attrs.field(default=4, validator=[ge(2), le(MAX_STATES)])
+    ranges: int = attrs.field(default=RANGES, validator=[ge(2), le(MAX_STATES)])
     """In how many ranges of equal counts a continuous variable acts on a discrete child."""
 
     iterations: int = attrs.field(default=200, validator=ge(0))
@@ -111,7 +113,7 @@ def _shape(dag: DAG, table: Table, ranges: int) -> Network:
         children = [child for child in dag.child_numbers[variable] if table.states[child]]
         if children and not table.states[variable] and name not in cuts:
             most = min(_room(dag, table, child) for child in children)
-            cuts[name] = _quantiles(table, variable, min(ranges, most))
+            cuts[name] = quantile_cuts(table, variable, min(ranges, most))
     shape = Network(dag, table.states, (), cuts, table.missing)
     for child, axes in enumerate(shape.axes):
         cells = math.prod(shape.levels[axis] for axis in axes) * (table.arities[child] or 1)
@@ -126,7 +128,8 @@ def _room(dag: DAG, table: Table, child: int) -> int:
     return max(2, int(spare ** (1 / arities.count(0))))
 
 
-def _quantiles(table: Table, variable: int, ranges: int) -> tuple[float, ...]:
+def quantile_cuts(table: Table, variable: int, ranges: int) -> tuple[float, ...]:
+    """Cut a continuous variable into ranges of about equal weight, or fewer if values tie."""
     assert table.values is not None
     present = table.codes[variable] >= 0
     values = table.values[variable, present]

@@ -1,19 +1,20 @@
 """The Bayesian Interchange Format, version 0.15 (Cozman 1998), as bnlearn and pgmpy write it."""
 
-import functools
-import math
+import itertools
+import re
 from pathlib import Path
 from typing import Any
 
 import attrs
-import lark
 import numpy as np
 
-from razorbn import DAG, Format, Network
-from razorbn.compiled import Floats2
-from razorbn.errors import DataError, GraphError, unknown
+from razorbn import Format, Network
+from razorbn.errors import GraphError, unknown
 from razorbn.files import read_text
-from razorbn.limits import MAX_FAMILY_CELLS, MAX_STATES
+from razorbn_plugins.formats.building import Builder, parse_numbers
+from razorbn_plugins.formats.discrete import discrete_network, without_constants
+from razorbn_plugins.formats.naming import identifier, respell_network
+from razorbn_plugins.formats.parsing import parse
 
 # A list of numbers is one token, which makes large files several times quicker to parse.
 _GRAMMAR = r"""
@@ -29,25 +30,25 @@ names: (NAME ","?)*
 
 NAME: /"[^"]*"|[^\s,;(){}|"]+/
 _TITLE: /[^\s{][^{]*/
-SIZE: /\d{1,9}/
+SIZE: /[0-9]{1,9}/
 NUMBERS: /[-+.\d][-+.\deE,\s]*/
-_PROPERTY.2: /property\s[^;]*;/
-COMMENT.3: /\/\/[^\n]*/ | /\/\*(.|\n)*?\*\//
+_PROPERTY.2: /property\b("[^"]*"|[^";])*+;/
+COMMENT.3: /\/\/[^\n]*/ | /\/\*[\s\S]*?(\*\/|\Z)/
 %ignore COMMENT
 %ignore /\s+/
 """
 
-_SUM_TOLERANCE = 0.011  # tables typed with two decimals
+_KEYWORDS = re.compile("default|discrete|network|probability|property|table|type|variable")
 
 
-class _Plain(lark.Transformer):  # type: ignore[type-arg]
-    def names(self, tokens: list[str]) -> list[str]:
-        return [token.strip('"') for token in tokens]
+def _state(text: str) -> str:
+    text = identifier(text)
+    return f"{text}_" if _KEYWORDS.fullmatch(text) or re.fullmatch(r"\d+[eE]\d+", text) else text
 
 
-@functools.cache
-def _parser() -> lark.Lark:
-    return lark.Lark(_GRAMMAR, parser="lalr", transformer=_Plain())
+def _variable(text: str) -> str:
+    text = _state(text)
+    return f"x{text}" if text[0].isdigit() else text
 
 
 @attrs.frozen
@@ -55,83 +56,64 @@ class Bif(Format):
     """A discrete network in BIF."""
 
     def read(self, path: Path) -> Network:
-        try:
-            return _network(_parser().parse(read_text(path)).children)
-        except lark.UnexpectedInput as error:
-            raise DataError(
-                f"{path}, line {error.line}: this is not valid BIF, or it is cut short"
-            ) from None
-        except GraphError as error:
-            raise DataError(f"{path}: {error}") from None
+        blocks, builder = parse(_GRAMMAR, read_text(path), "BIF"), Builder()
+        for block in sorted(blocks, key=lambda block: block.data != "variable"):
+            name, *rest = block.children
+            name = name.strip('"')
+            if block.data == "probability":
+                _fill(builder, name, _names(rest[0]), rest[1:])
+                continue
+            builder.declare(name, _names(rest[1]))
+            if int(rest[0]) != len(rest[1].children):
+                raise GraphError(f"line {rest[0].line}: {name!r} must list {rest[0]} states")
+        return builder.finish()
+
+    def encode(self, content: Any, path: Path) -> bytes:
+        network = without_constants(discrete_network(content))
+        names, states = respell_network(network, _variable, _state)
+        lines = ["network unknown {", "}"]
+        for name, own in zip(names, states, strict=True):
+            kind = f"  type discrete [ {len(own)} ] {{ {', '.join(own)} }};"
+            lines += [f"variable {name} {{", kind, "}"]
+        for name, parents, table in zip(names, network.axes, network.tables, strict=True):
+            given = f" | {', '.join(names[parent] for parent in parents)}" if parents else ""
+            lines.append(f"probability ( {name}{given} ) {{")
+            cells = itertools.product(*(states[parent] for parent in parents))
+            for labels, row in zip(cells, table.tolist(), strict=True):
+                start = f"({', '.join(labels)})" if parents else "table"
+                lines.append(f"  {start} {', '.join(map(repr, row))};")
+            lines.append("}")
+        return "\n".join([*lines, ""]).encode()
 
 
-def _network(blocks: list[Any]) -> Network:
-    states: dict[str, tuple[str, ...]] = {}
-    families: dict[str, list[Any]] = {}
-    for block in blocks:
-        name, *rest = block.children
-        name = name.strip('"')
-        if name in (states if block.data == "variable" else families):
-            raise GraphError(f"{name!r} has two {block.data} blocks")
-        if block.data == "probability":
-            families[name] = rest
-            continue
-        size, states[name] = int(rest[0]), tuple(rest[1])
-        if not 0 < size == len(states[name]) == len(set(states[name])) <= MAX_STATES:
-            raise GraphError(
-                f"{name!r} must list {size} different states, from 1 to {MAX_STATES:,}"
-            )
-    if not states:
-        raise GraphError("it declares no variable")
-    if odd := sorted(states.keys() ^ families.keys()):
-        raise GraphError(f"{odd[0]!r} needs both a variable block and a probability block")
-    dag = DAG(
-        states, [(parent, child) for child, (parents, *_) in families.items() for parent in parents]
-    )
-    tables = [_table(name, families[name][0], families[name][1:], states) for name in dag.variables]
-    return Network(dag, tuple(states[name] for name in dag.variables), tuple(tables))
+def _names(tree: Any) -> list[str]:
+    return [token.strip('"') for token in tree.children]
 
 
-def _table(
-    name: str, parents: list[str], entries: list[Any], states: dict[str, tuple[str, ...]]
-) -> Floats2:
-    """Gather a variable's entries, by their labels, and put its parents in name order."""
-    shape, arity = [len(states[parent]) for parent in parents], len(states[name])
-    if len(set(parents)) < len(parents):
-        raise GraphError(f"{name!r} has the same parent twice")
-    if math.prod(shape) * arity > MAX_FAMILY_CELLS or len(parents) >= 64:
-        raise GraphError(
-            f"{name!r} has {len(parents)} parents; "
-            f"its table passes the limit of {MAX_FAMILY_CELLS:,} cells"
-        )
-    table = np.full((*shape, arity), np.nan)
+def _fill(builder: Builder, name: str, parents: list[str], entries: list[Any]) -> None:
+    """Put a variable's entries into its table, each row by its labels."""
+    table, seen = builder.new_table(name, parents), set()
+    codes = [{state: at for at, state in enumerate(builder.states[p])} for p in parents]
     for entry in sorted(entries, key=lambda entry: entry.data != "default"):
         *labels, text = entry.children
         try:
-            numbers = np.array(text.replace(",", " ").split(), np.float64)
-        except ValueError:
-            raise GraphError(f"line {text.line}: {name!r} has a malformed number") from None
-        expected = table.size if entry.data == "table" else arity
-        if len(numbers) != expected or (labels and len(labels[0]) != len(parents)):
-            raise GraphError(
-                f"line {text.line}: {name!r} needs {expected} numbers for {len(parents)} parents"
-            )
+            size = table.size if entry.data == "table" else table.shape[-1]
+            numbers = parse_numbers(name, text, size)
+            cell = _cell(codes, parents, _names(labels[0])) if labels else ()
+            if (entry.data, cell) in seen:
+                raise GraphError(f"{name!r} has this row twice")
+        except GraphError as error:
+            raise GraphError(f"line {text.line}: {error}") from None
+        seen.add((entry.data, cell))
         if entry.data == "table":  # the child's state changes slowest
-            table[...] = np.moveaxis(numbers.reshape(arity, *shape), 0, -1)
-        else:
-            cell = zip(parents, labels[0], strict=True) if labels else ()
-            table[tuple(_code(states[parent], parent, label) for parent, label in cell)] = numbers
-    axes = sorted(range(len(parents)), key=parents.__getitem__)
-    table = table.transpose(*axes, len(parents)).reshape(-1, arity)
-    sums = table.sum(axis=1, keepdims=True)
-    if not (np.all(abs(sums - 1) <= _SUM_TOLERANCE) and np.all(table >= 0)):
-        raise GraphError(
-            f"{name!r} has a row that is absent, or is not probabilities that add up to 1"
-        )
-    return np.ascontiguousarray(table / sums)
+            numbers = np.moveaxis(numbers.reshape(-1, *table.shape[:-1]), 0, -1)
+        table[cell] = numbers
 
 
-def _code(states: tuple[str, ...], variable: str, label: str) -> int:
-    if label not in states:
-        raise GraphError(f"{variable}: {unknown('state', label, states)}")
-    return states.index(label)
+def _cell(codes: list[dict[str, int]], parents: list[str], labels: list[str]) -> tuple[int, ...]:
+    if len(labels) != len(parents):
+        raise GraphError(f"the row needs a state for each of {len(parents)} parents")
+    for own, parent, label in zip(codes, parents, labels, strict=True):
+        if label not in own:
+            raise GraphError(f"{parent}: {unknown('state', label, own)}")
+    return tuple(own[label] for own, label in zip(codes, labels, strict=True))

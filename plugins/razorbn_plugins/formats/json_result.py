@@ -1,48 +1,46 @@
 """razorbn's own JSON, which docs/formats.md describes."""
 
 import json
+import logging
 from pathlib import Path
 from typing import Any, Final
 
 import attrs
 
-from razorbn import CPDAG, DAG, Format, Result
-from razorbn.errors import DataError, RazorbnError
-from razorbn.files import read_bytes
+from razorbn import CPDAG, DAG, Format, Network, Result
+from razorbn.changes import ScoreChanges
+from razorbn.errors import GraphError, RazorbnError, unknown
+from razorbn.files import read_text
 from razorbn.result import Record
-from razorbn.settings import structure, unstructure
-from razorbn_plugins.formats.json_network import read_regressions
+from razorbn.settings import fields_of, structure, unstructure
+from razorbn.storage import read_class, read_network
+from razorbn_plugins.formats.building import make_graph
+from razorbn_plugins.formats.json_network import (
+    network_from_plain,
+    network_to_plain,
+    read_regressions,
+)
 
 FORMAT: Final = 1
+
+_PAIRS = tuple[tuple[str, str], ...]
 
 
 @attrs.frozen
 class Json(Format):
-    """A result, whole: graphs, score, statistics, and what it takes to replay it."""
+    """A result, network or graph, whole. A result holds its fitted network too."""
 
     def encode(self, content: Any, path: Path) -> bytes:
-        if not isinstance(content, Result):
-            raise DataError(
-                f"cannot write {path}: JSON holds results, not a {type(content).__name__}"
-            )
-        score = {
-            "name": (content.recipe["score"] or {}).get("use"),
-            "value": content.score,
-            "bound": content.bound,
-            "optimal": content.optimal,
-            "scope": content.scope,
-        }
-        document = {
-            "format": FORMAT,
-            "kind": "result",
-            "variables": content.dag.variables,
-            "dag": {"arcs": content.dag.arcs},
-            "cpdag": {"arcs": content.cpdag.arcs, "edges": content.cpdag.edges},
-            "score": unstructure(score),
-            "stats": unstructure(content.stats),
-            "notes": content.notes,
-            **attrs.asdict(content.record, recurse=False),
-        }
+        graph = read_class(content)
+        document = {"format": FORMAT, "kind": "graph", "variables": graph.variables}
+        if isinstance(dag := getattr(content, "dag", graph), DAG):
+            document["dag"] = {"arcs": dag.arcs}
+        if isinstance(graph, CPDAG):
+            document["cpdag"] = {"arcs": graph.arcs, "edges": graph.edges}
+        if isinstance(content, Result):
+            document |= _result_to_plain(content)
+        elif isinstance(content, Network):
+            document |= {"kind": "network", "network": network_to_plain(content)}
         lines = (
             f"  {json.dumps(key)}: {json.dumps(value, allow_nan=False)}"
             for key, value in document.items()
@@ -50,40 +48,107 @@ class Json(Format):
         return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
     def read(self, path: Path) -> Any:
-        data = read_bytes(path)
+        text = read_text(path)
         try:
-            document = json.loads(data)
-            if "cpds" in document:
-                return read_regressions(document)
-            if document["format"] != FORMAT:
-                raise DataError(
-                    f"it has format {document['format']!r}, "
-                    f"and this version reads {FORMAT}; upgrade razorbn"
-                )
-            return _result(document)
+            document = structure(dict[str, Any], json.loads(text), "its top level")
+            return read_regressions(document) if "cpds" in document else _from_plain(document)
         except KeyError as error:
-            raise DataError(f"{path} is not a razorbn result: it lacks the key {error}") from None
+            raise GraphError(f"it is not razorbn's JSON: it lacks the key {error}") from None
         except RazorbnError as error:
-            raise DataError(f"cannot read {path}: {error}") from None
-        except (ValueError, TypeError, RecursionError) as error:
-            raise DataError(f"{path} is not a razorbn result: {error}") from None
+            raise GraphError(str(error)) from None
+        except (ValueError, TypeError, OverflowError, RecursionError) as error:
+            raise GraphError(f"it is not razorbn's JSON, or is cut short: {error}") from None
 
 
-def _result(document: dict[str, Any]) -> Result:
-    variables = structure(tuple[str, ...], document["variables"], "variables")
-    cpdag = CPDAG(variables, document["cpdag"]["arcs"], document["cpdag"]["edges"])
+def _result_to_plain(result: Result) -> dict[str, Any]:
+    score = {
+        "name": (result.recipe["score"] or {}).get("use"),
+        "value": result.score,
+        "bound": result.bound,
+        "optimal": result.optimal,
+        "scope": result.scope,
+    }
+    network = None
+    try:
+        if result.network or result.table:
+            network = network_to_plain(read_network(result))
+    except RazorbnError as error:  # the graph is still worth keeping
+        logging.getLogger("razorbn").warning("the JSON holds no probabilities: %s", error)
+    return {
+        "kind": "result",
+        "score": unstructure(score),
+        "stats": unstructure(result.stats),
+        "notes": result.notes,
+        **attrs.asdict(result.record, recurse=False),
+        "score_changes": result.changes.to_setting() if result.changes else None,
+        "network": network,
+    }
+
+
+def _from_plain(document: dict[str, Any]) -> Any:
+    if document["format"] != FORMAT:
+        raise GraphError(
+            f"it has format {document['format']!r}, and this version reads {FORMAT}; upgrade razorbn"
+        )
+    kind, names = document["kind"], structure(tuple[str, ...], document["variables"], "variables")
+    if kind not in (kinds := ("result", "network", "graph")):
+        raise GraphError(unknown("kind", kind, kinds))
+    if kind == "graph" and "dag" not in document:
+        return _cpdag(names, document["cpdag"])
+    dag = make_graph(names, structure(_PAIRS, document["dag"]["arcs"], "dag.arcs"))
+    assert isinstance(dag, DAG)
+    if kind == "result":
+        return _result(dag, document)
+    return dag if kind == "graph" else network_from_plain(dag, document["network"])
+
+
+def _cpdag(names: tuple[str, ...], plain: Any) -> CPDAG:
+    arcs, edges = (structure(_PAIRS, plain[key], f"cpdag.{key}") for key in ("arcs", "edges"))
+    cpdag = CPDAG(names, arcs, edges)
     cpdag.to_partial()  # raises for an unknown variable
-    record = Record(**{field.name: document[field.name] for field in attrs.fields(Record)})
-    score = document["score"]
+    return cpdag
+
+
+def _result(dag: DAG, document: dict[str, Any]) -> Result:
+    cpdag, score = _cpdag(dag.variables, document["cpdag"]), document["score"]
+    fields = fields_of(Record).items()
+    record = Record(**{key: structure(wanted, document[key], key) for key, (wanted, _) in fields})
+    _check_summary(dag, document)
+    changes, network = document["score_changes"], document["network"]
+    if changes is not None:
+        kept = structure(dict[str, dict[str, float | None]], changes, "score_changes")
+        changes = ScoreChanges(dag, kept=kept)
     return Result(
-        dag=DAG(variables, document["dag"]["arcs"]),
+        dag=dag,
         score=structure(float | None, score["value"], "score.value"),
         bound=structure(float | None, score["bound"], "score.bound"),
         optimal=structure(bool, score["optimal"], "score.optimal"),
-        scope=score["scope"],
-        stats=structure(dict[str, Any], document["stats"], "stats"),
+        scope=structure(str | None, score["scope"], "score.scope"),
+        stats=document["stats"],
         notes=structure(tuple[str, ...], document["notes"], "notes"),
         table=None,
+        network=None if network is None else network_from_plain(dag, network),
+        changes=changes,
         make_cpdag=lambda: cpdag,
         make_record=lambda: record,
     )
+
+
+def _check_summary(dag: DAG, document: dict[str, Any]) -> None:
+    """Look up what printing, fitting and replaying a result rely on."""
+    for path, wanted in {
+        "stats.seconds": float,
+        "stats.stopped": str,
+        "stats.cut_short": bool,
+        "data.rows": int,
+        "data.digest": str,
+        "data.states": dict[str, tuple[str, ...]],
+        "recipe.name": str,
+        "recipe.score": dict[str, Any] | None,
+    }.items():
+        part, key = path.split(".")
+        structure(wanted, document[part][key], path)
+    if set(document["data"]["states"]) != set(dag.variables):
+        raise GraphError("data.states: expected the states of each variable, and of no other")
+    if document["score"]["value"] is not None:
+        structure(str, document["recipe"]["score"]["use"], "recipe.score.use")

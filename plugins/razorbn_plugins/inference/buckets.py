@@ -6,6 +6,7 @@ from typing import Final
 import numpy as np
 
 from razorbn.compiled import Bools, Ints, Ints2, Longs, Struct, inlined, routine, struct
+from razorbn_plugins.inference.compact import compact
 from razorbn_plugins.inference.layout import LIKELIHOOD, POSTERIOR, Layout, Rows
 from razorbn_plugins.inference.ordering import (
     MAX_SCOPE,
@@ -100,6 +101,7 @@ def new_plan(layout: Layout, range_starts: Longs) -> Plan:
 @routine
 def make_plan(plan: Plan, rows: Rows, row: int) -> bool:
     """Plan for a row, and tell whether that was possible within `plan.most`."""
+    compact()
     region, levels, left = plan.region, plan.region.layout.levels, plan.most
     plan.factors, plan.end = 0, plan.probe_start + rows.probabilities.shape[1]
     begin_row(region, rows, row)
@@ -142,6 +144,7 @@ def _widen(plan: Plan, factor: int, variable: int, stride: int) -> None:
 @routine
 def _add_tables(plan: Plan, rows: Rows, row: int) -> bool:
     """Make a factor of each family in the region, unless a continuous variable forbids it."""
+    compact()
     layout = plan.region.layout
     for at in range(plan.region.count):
         child = plan.region.families[at]
@@ -184,6 +187,7 @@ def stride_of(layout: Layout, child: int, member: int) -> int:
 @routine
 def _order(plan: Plan, first: int, most: float) -> float:
     """Order a region's blanks by one rule or, if that is costly, by the best of three."""
+    compact()
     region, graph, best, least = plan.region, plan.graph, SIZE, math.inf
     for attempt in range(SIZE + 2):
         clear(graph, region.size)
@@ -207,6 +211,7 @@ def _order(plan: Plan, first: int, most: float) -> float:
 @routine
 def _enqueue(plan: Plan, factor: int) -> None:
     """Put a factor in the bucket of the first of its variables to go."""
+    compact()
     step = plan.region.size
     for at in range(plan.sizes[factor]):
         step = min(step, plan.graph.steps[plan.region.places[plan.scopes[factor, at]]])
@@ -217,6 +222,7 @@ def _enqueue(plan: Plan, factor: int) -> None:
 @routine
 def _add_bucket(plan: Plan, step: int, levels: Ints) -> None:
     """Take the factors that wait at a step, or as many as one bucket may."""
+    compact()
     message, count, cells = _new_factor(plan, MESSAGE, plan.end), 0, 1
     while count < MAX_INPUTS and plan.waiting[step] >= 0:
         plan.inputs[message, count] = factor = plan.waiting[step]

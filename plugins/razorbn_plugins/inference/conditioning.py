@@ -3,6 +3,7 @@
 import math
 
 from razorbn.compiled import inlined, routine
+from razorbn_plugins.inference.compact import compact
 from razorbn_plugins.inference.particles import LOG_TWO_PI, Particle, normal, position, regression
 
 
@@ -12,6 +13,7 @@ def condition(particle: Particle) -> float:
 
     Return the log of the ratio between the density's integral over them and its peak.
     """
+    compact()
     layout, size = particle.region.layout, particle.size
     factor, vector, terms, slopes = particle.factor, particle.vector, particle.terms, particle.line
     for i in range(size):
@@ -55,6 +57,7 @@ def condition(particle: Particle) -> float:
 @routine
 def _solve(particle: Particle, both: bool) -> None:
     """Divide `vector` by the factor's transpose, and if `both` by the factor before that."""
+    compact()
     factor, vector = particle.factor, particle.vector
     for i in range(particle.size if both else 0):
         rest = vector[i]
@@ -70,6 +73,7 @@ def _solve(particle: Particle, both: bool) -> None:
 @routine
 def find_covariances(particle: Particle, count: int) -> None:
     """Fill in the rows of `covariance` for the first `count` slots."""
+    compact()
     for slot in range(count):
         for i in range(particle.size):
             particle.vector[i] = i == slot

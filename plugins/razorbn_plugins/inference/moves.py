@@ -7,6 +7,7 @@ import math
 
 from razorbn.compiled import inlined, routine
 from razorbn.compiled.randomness import uniform
+from razorbn_plugins.inference.compact import compact
 from razorbn_plugins.inference.particles import (
     Particle,
     log_density,
@@ -21,6 +22,7 @@ from razorbn_plugins.inference.propagation import pick
 @routine
 def sort_families(particle: Particle) -> None:
     """Put the region's families in the network's order, by Shell sort."""
+    compact()
     families, gap = particle.region.families, particle.region.count
     while gap > 1:
         gap = gap // 3 + 1
@@ -35,6 +37,7 @@ def sort_families(particle: Particle) -> None:
 @routine
 def draw_weighted(particle: Particle) -> float:
     """Draw each blank given its parents, and return the log-likelihood of what is observed."""
+    compact()
     layout, total = particle.region.layout, 0.0
     for family in range(particle.region.count):
         child = particle.region.families[family]
@@ -57,6 +60,7 @@ def draw_weighted(particle: Particle) -> float:
 @routine
 def sweep(particle: Particle, greedy: bool) -> None:
     """Draw each blank anew given all else or, if `greedy`, move it to a better value."""
+    compact()
     layout, line = particle.region.layout, particle.line
     for at in range(particle.region.size):
         variable = particle.region.hidden[at]
@@ -77,6 +81,7 @@ def sweep(particle: Particle, greedy: bool) -> None:
 @routine
 def _below(particle: Particle, variable: int, continuous: bool) -> float:
     """Return the log density of a blank's children of one kind that are in the region."""
+    compact()
     layout, total = particle.region.layout, 0.0
     for at in range(layout.child_starts[variable], layout.child_starts[variable + 1]):
         child = layout.children[at]

@@ -7,6 +7,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from razorbn.compiled import Floats, Ints, Longs, Struct, inlined, routine, struct
+from razorbn_plugins.inference.compact import compact
 
 MAX_SCOPE: Final = 32
 """The most variables in one table."""
@@ -57,6 +58,7 @@ def _linked(graph: Graph, a: int, b: int) -> int:
 
 @routine
 def _neighbours(graph: Graph, node: int, out: Ints) -> int:
+    compact()
     count = 0
     for word in range(graph.words):
         bits = graph.links[node * graph.words + word]
@@ -70,6 +72,7 @@ def _neighbours(graph: Graph, node: int, out: Ints) -> int:
 @routine
 def _cost(graph: Graph, node: int, rule: int) -> float:
     """Weigh the edges that eliminating a node would add, with its table's size to break ties."""
+    compact()
     count = _neighbours(graph, node, graph.around)
     if count >= MAX_SCOPE:
         return math.inf
@@ -89,6 +92,7 @@ def _cost(graph: Graph, node: int, rule: int) -> float:
 @routine
 def eliminate(graph: Graph, rule: int, most: float) -> float:
     """Order the nodes, using up the graph. Return all tables' cells, or infinity past `most`."""
+    compact()
     total, stale = 0.0, graph.size * graph.words  # the spare row: whose costs have changed
     for node in range(graph.size):
         graph.costs[node], graph.steps[node] = _cost(graph, node, rule), -1

@@ -4,6 +4,7 @@ import math
 
 from razorbn.compiled import Bools, Floats, Floats2, Ints, Longs, Struct, inlined, routine, struct
 from razorbn.compiled.randomness import Random, uniform
+from razorbn_plugins.inference.compact import compact
 from razorbn_plugins.inference.layout import Rows
 from razorbn_plugins.inference.regions import Region
 
@@ -53,6 +54,7 @@ def normal(random: Random) -> float:
 @routine
 def position(particle: Particle, child: int) -> int:
     """Find a discrete child's probability in the tables, or a continuous one's row."""
+    compact()
     layout = particle.region.layout
     at: int = layout.table_starts[child]
     for member in range(layout.member_starts[child], layout.member_starts[child + 1]):
@@ -63,6 +65,7 @@ def position(particle: Particle, child: int) -> int:
 @routine
 def regression(particle: Particle, child: int, at: int) -> tuple[float, int]:
     """Return a continuous child's mean given its parents, and where its variance is."""
+    compact()
     layout = particle.region.layout
     mean = layout.tables[at]
     for member in range(layout.member_starts[child], layout.member_starts[child + 1] - 1):
@@ -75,6 +78,7 @@ def regression(particle: Particle, child: int, at: int) -> tuple[float, int]:
 @routine
 def log_density(particle: Particle, child: int) -> float:
     """Of a child given its parents."""
+    compact()
     at, layout = position(particle, child), particle.region.layout
     if not layout.continuous[child]:
         return particle.logs[at]  # type: ignore[no-any-return]
@@ -85,6 +89,7 @@ def log_density(particle: Particle, child: int) -> float:
 
 @routine
 def log_joint(particle: Particle) -> float:
+    compact()
     total = 0.0
     for at in range(particle.region.count):
         total += log_density(particle, particle.region.families[at])
@@ -94,6 +99,7 @@ def log_joint(particle: Particle) -> float:
 @routine
 def place(particle: Particle, variable: int, value: float) -> None:
     """Give a continuous variable a value, and with it a range."""
+    compact()
     particle.values[variable], particle.states[variable] = value, 0
     for at in range(particle.cut_starts[variable], particle.cut_starts[variable + 1]):
         particle.states[variable] += value > particle.cuts[at]
@@ -111,6 +117,7 @@ def add_statistics(
     particle: Particle, statistics: Floats, starts: Longs, centres: Floats, weight: float
 ) -> None:
     """Add the region's families to `Inquiry.statistics`."""
+    compact()
     layout, terms = particle.region.layout, particle.terms
     for family in range(particle.region.count):
         child = particle.region.families[family]
@@ -140,6 +147,7 @@ def add_belief(
     particle: Particle, rows: Rows, row: int, means: Floats2, covariances: Floats2, weight: float
 ) -> None:
     """Add the targets to a row's posterior, by weighted running moments (West 1979)."""
+    compact()
     layout, terms, cell, count = particle.region.layout, particle.terms, 0, 0
     for at in range(len(rows.targets)):
         target = rows.targets[at]

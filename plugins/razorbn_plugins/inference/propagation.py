@@ -5,6 +5,7 @@ import math
 from razorbn.compiled import Floats, Ints, Longs, Struct, inlined, kernel, routine, struct, unsigned
 from razorbn.compiled.randomness import Random, scramble, uniform
 from razorbn_plugins.inference.buckets import MESSAGE, PROBE, Plan, make_plan, stride_of
+from razorbn_plugins.inference.compact import compact
 from razorbn_plugins.inference.layout import (
     BEST,
     DRAW,
@@ -44,6 +45,7 @@ def propagate(arena: Arena, rows: Rows, varying: Ints, start: int, stop: int) ->
 
     Only the `varying` variables may be blank or set in some rows and not in others.
     """
+    compact()
     plan, planned, possible = arena.plan, -1, False
     for row in range(start, stop):
         if not rows.pending[row]:
@@ -127,6 +129,7 @@ def _distribute(arena: Arena, rows: Rows, row: int) -> None:
 @routine
 def _sweep(arena: Arena, message: int, maximise: bool, backward: bool) -> None:
     """Go through a bucket's product, to make its message or to share out the message's beliefs."""
+    compact()
     plan, values, beliefs = arena.plan, arena.values, arena.beliefs
     levels, positions, strides = plan.region.layout.levels, arena.positions, arena.strides
     count, size, out = plan.counts[message], plan.sizes[message], plan.starts[message]
@@ -198,6 +201,7 @@ def _choose(arena: Arena, rows: Rows, row: int) -> None:
 @routine
 def pick(weights: Floats, start: int, count: int, random: Random, best: bool) -> int:
     """Draw one of `weights[start : start + count]` in proportion, or take the first largest."""
+    compact()
     total, chosen = 0.0, 0
     for at in range(count):
         total += weights[start + at]

@@ -8,6 +8,7 @@ largest tangle of blanks, not the width of the network.
 import numpy as np
 
 from razorbn.compiled import Bools, Ints, Struct, inlined, routine, struct
+from razorbn_plugins.inference.compact import compact
 from razorbn_plugins.inference.layout import BEST, POSTERIOR, Layout, Rows, is_set
 
 
@@ -48,6 +49,7 @@ def new_region(layout: Layout) -> Region:
 @routine
 def begin_row(region: Region, rows: Rows, row: int) -> None:
     """Find what matters in a row: the ancestors of what is observed or asked."""
+    compact()
     layout, matters = region.layout, region.untaken
     for variable in range(len(matters)):
         matters[variable] = (rows.codes[variable, row] >= 0) | (rows.task == BEST)
@@ -76,6 +78,7 @@ def _join(region: Region, variable: int) -> None:
 @routine
 def next_region(region: Region, rows: Rows) -> bool:
     """Gather a further region, if there is one. For a posterior there is just the targets'."""
+    compact()
     layout, asked = region.layout, rows.task == POSTERIOR
     region.size = region.count = 0
     if asked:

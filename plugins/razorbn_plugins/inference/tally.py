@@ -4,6 +4,7 @@ import math
 
 from razorbn.compiled import Floats, Floats2, Longs, Struct, inlined, kernel, routine, struct
 from razorbn.compiled.randomness import scramble, uniform
+from razorbn_plugins.inference.compact import compact
 from razorbn_plugins.inference.conditioning import condition, find_covariances, scatter
 from razorbn_plugins.inference.layout import BEST, DRAW, EXPECTATION, POSTERIOR, Rows, weight_of
 from razorbn_plugins.inference.moves import draw_weighted, sort_families, sweep
@@ -44,6 +45,7 @@ class Tally(Struct):
 
 @kernel
 def tally_rows(tally: Tally, start: int, stop: int) -> None:
+    compact()
     particle, rows, region = tally.particle, tally.rows, tally.particle.region
     for row in range(start, stop):
         if not rows.pending[row]:
@@ -69,6 +71,7 @@ def tally_rows(tally: Tally, start: int, stop: int) -> None:
 @routine
 def _configurations(tally: Tally) -> int:
     """Count the discrete blanks' configurations, or return 0 if they cannot be enumerated."""
+    compact()
     particle, count = tally.particle, 1
     region, layout = particle.region, particle.region.layout
     particle.size = 0
@@ -134,6 +137,7 @@ def _answer_region(tally: Tally, row: int) -> float:
 @routine
 def _visit(tally: Tally, row: int, method: int, count: int, share: float) -> None:
     """Sum `count` particles' weights and keep one of them or, given a `share`, add statistics."""
+    compact()
     particle, rows = tally.particle, tally.rows
     if not share:
         _rescale(tally, row, 0.0)
@@ -188,6 +192,7 @@ def _next(particle: Particle, method: int, number: int) -> float:
 
 @routine
 def _rescale(tally: Tally, row: int, by: float) -> None:
+    compact()
     tally.total, tally.squares = tally.total * by, tally.squares * by**2
     for cell in range(tally.rows.probabilities.shape[1] if tally.rows.task == POSTERIOR else 0):
         tally.rows.probabilities[row, cell] *= by
@@ -196,6 +201,7 @@ def _rescale(tally: Tally, row: int, by: float) -> None:
 @routine
 def _copy(particle: Particle, keep: bool) -> None:
     """Keep the particle, or bring back the kept one."""
+    compact()
     for at in range(particle.region.size):
         variable = particle.region.hidden[at]
         if keep:

@@ -1,0 +1,175 @@
+"""Graphviz's DOT language, and dagitty's, which is derived from it."""
+
+import itertools
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from razorbn import CPDAG, DAG, Format
+from razorbn.errors import GraphError
+from razorbn.files import read_text
+from razorbn.graph import Arc
+from razorbn.storage import read_class
+from razorbn_plugins.formats.building import arcs_and_edges, make_graph
+from razorbn_plugins.formats.naming import respell
+from razorbn_plugins.formats.parsing import parse
+
+Attributes = Mapping[str, object]
+
+_GRAMMAR = r"""
+start: NAME+ group
+group: ("subgraph"i NAME?)? "{" ((chain | setting) _END?)* "}"
+chain: _end (LINK _end)* attributes
+_end: node | group
+node: NAME (":" NAME)*
+attributes: ("[" ((setting | NAME) _END?)* "]")*
+setting: NAME "=" (NAME | MARKUP)
+
+NAME: /"(\\[\s\S]|[^"\\])*+"/ | /-?[\w.]+/
+LINK: /<->|->|<-@|<-|--@|@->|@-@|@--|--/
+MARKUP: /<([^<>]|<[^<>]*>)*+>/
+_END: /[;,]/
+%ignore /(\/\/|#)[^\n]*/
+%ignore /\/\*[\s\S]*?(\*\/|\Z)/
+%ignore /\s+/
+"""
+
+_MAX_DEPTH = 50
+_MAX_EDGES = 2**22  # one link between two groups stands for many
+_BY_DIRECTION = {"forward": "->", "back": "<-", "none": "--", "both": "<->"}
+
+
+def quoted(text: object) -> str:
+    """Make a DOT string that stays text: it ends nowhere early, and holds no escape or markup."""
+    escaped = re.sub(r'[\\"]', r"\\\g<0>", str(text)).replace("\n", r"\n")
+    return f'"{_spelling(escaped)}"'
+
+
+def _spelling(text: str) -> str:
+    return re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff]", "_", text)
+
+
+def _listed(attributes: Attributes) -> str:
+    # Graphviz reads `&lt;` and its like in labels and tooltips.
+    pairs = (f"{key}={quoted(value).replace('&', '&amp;')}" for key, value in attributes.items())
+    return f" [{', '.join(pairs)}]" if attributes else ""
+
+
+def dot_text(
+    graph: DAG | CPDAG,
+    *,
+    edges: Mapping[Arc, Attributes] | None = None,
+    nodes: Mapping[str, Attributes] | None = None,
+    defaults: Mapping[str, Attributes] | None = None,
+) -> str:
+    """Write a graph, drawing undirected edges without heads. Every value is quoted as plain text.
+
+    Args:
+        graph: What to write.
+        edges: Attributes by pair. An undirected edge is written in the order of its pair here,
+            which guides the layout. A pair that is not in the graph is added.
+        nodes: Attributes by name.
+        defaults: Attributes under `graph`, `node` and `edge`.
+    """
+    names = dict(
+        zip(graph.variables, respell(graph.variables, _spelling, "variables"), strict=True)
+    )
+    lines = [f"{kind}{_listed(own)}" for kind, own in (defaults or {}).items() if own]
+    for name, spelt in names.items():
+        # Left to itself, Graphviz would not show such a name as it is.
+        label = {"label": name} if "&" in name or "\\" in name or name.startswith("%") else {}
+        lines.append(quoted(spelt) + _listed({**label, **(nodes or {}).get(name, {})}))
+    extra, drawn = dict(edges or {}), {}
+    for a, b, directed in arcs_and_edges(graph):
+        pair = (b, a) if not directed and (b, a) in extra and (a, b) not in extra else (a, b)
+        drawn[pair] = {**({} if directed else {"dir": "none"}), **extra.pop(pair, {})}
+    for (a, b), own in (*drawn.items(), *extra.items()):
+        lines.append(f"{quoted(names[a])} -> {quoted(names[b])}{_listed(own)}")
+    return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+
+
+@attrs.frozen
+class Dot(Format):
+    """A graph in Graphviz's DOT language."""
+
+    def read(self, path: Path) -> DAG | CPDAG:
+        return read_dot(read_text(path))
+
+    def encode(self, content: Any, path: Path) -> bytes:
+        return dot_text(read_class(content)).encode()
+
+
+@attrs.frozen
+class Dagitty(Dot):
+    """A graph as dagitty writes it."""
+
+    def encode(self, content: Any, path: Path) -> bytes:
+        graph = read_class(content)
+        spelt = respell(
+            graph.variables, lambda name: re.sub(r'["\\\n]', "_", _spelling(name)), "variables"
+        )
+        names = dict(zip(graph.variables, map(quoted, spelt), strict=True))
+        pairs = arcs_and_edges(graph)
+        links = (f"{names[a]} {'->' if directed else '--'} {names[b]}" for a, b, directed in pairs)
+        kind = "dag" if all(directed for *_, directed in pairs) else "pdag"
+        return "\n".join([f"{kind} {{", *names.values(), *links, "}\n"]).encode()
+
+
+def read_dot(text: str) -> DAG | CPDAG:
+    """Read DOT or dagitty. Positions, roles and styles are dropped."""
+    *words, group = parse(_GRAMMAR, text, "DOT or dagitty")
+    kind = next((word.lower() for word in words if word.lower() != "strict"), "")
+    if kind not in ("digraph", "graph", "dag", "pdag", "cpdag"):
+        raise GraphError(f"it is a {kind!r}, and only a digraph, graph, dag or pdag can be read")
+    links: dict[str, list[Arc]] = {"->": [], "--": []}
+    names = _gather(group, links, None, 0)
+    return make_graph(names, links["->"], links["--"])
+
+
+def _unquoted(token: str) -> str:
+    if not token.startswith('"'):
+        return str(token)
+    meanings = {"n": "\n", "\n": "", '"': '"', "\\": "\\"}
+    return re.sub(r"\\([\s\S])", lambda found: meanings.get(found[1], found[0]), token[1:-1])
+
+
+def _gather(group: Any, links: dict[str, list[Arc]], usual: str | None, depth: int) -> list[str]:
+    """Add a group's links, given the default `dir`, and return the nodes that it names."""
+    if depth > _MAX_DEPTH:
+        raise GraphError(f"its groups are nested over {_MAX_DEPTH} deep")
+    names: list[str] = []
+    for chain in group.children:
+        if getattr(chain, "data", None) != "chain":
+            continue
+        *parts, attributes = chain.children
+        settings = (own.children for own in attributes.children if not isinstance(own, str))
+        direction = {_unquoted(key): _unquoted(value) for key, value in settings}.get("dir")
+        word = parts[0].children[0].lower() if parts[0].data == "node" else None
+        if len(parts) == 1 and word in ("graph", "node", "edge") and attributes.children:
+            usual = direction or usual if word == "edge" else usual
+            continue
+        ends = [
+            [_unquoted(end.children[0])]
+            if end.data == "node"
+            else _gather(end, links, usual, depth + 1)
+            for end in parts[::2]
+        ]
+        for (tails, heads), token in zip(itertools.pairwise(ends), parts[1::2], strict=True):
+            link = _BY_DIRECTION.get(direction or usual or "", str(token))
+            if link == "<-":
+                link, tails, heads = "->", heads, tails
+            if link not in links:
+                edge = f"{' '.join(tails[:3])} {link} {' '.join(heads[:3])}"
+                raise GraphError(f"line {token.line}: {unsupported_edge(edge, link)}")
+            if len(links[link]) + len(tails) * len(heads) > _MAX_EDGES:
+                raise GraphError(f"it has over {_MAX_EDGES:,} edges")
+            links[link] += itertools.product(tails, heads)
+        names += itertools.chain.from_iterable(ends)
+    return names
+
+
+def unsupported_edge(edge: str, link: str) -> str:
+    return f"the edge {edge!r} is of the kind {link!r}, and only arcs and plain edges are modelled"
