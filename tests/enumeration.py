@@ -96,3 +96,38 @@ def ranged_network():
         ),
         {"age": (30.0, 50.0)},
     )
+
+
+AWKWARD = (
+    *(
+        "(18, 38]",
+        "<20k",
+        ">20k",
+        "20k",
+        "1",
+        "1.0",
+        "-1",
+        "1e5",
+        "Genève",
+        "Geneve",
+        "東京",
+        "大阪",
+    ),
+    *("doctor visit", "doctor_visit", "table", "node", "variable", "probability", "potential"),
+    *('a"->b', "end\\", "a;b|c:[d]", "<script>&lt;", "=1+1", "%1", "two\nlines", "edge", "NA"),
+)
+"""Names that formats find hard, some of them alike once their signs are dropped."""
+
+
+def awkward_network():
+    """Make a network with those names for variables and for states, and one constant."""
+    plain = razorbn.random_network(len(AWKWARD), 30, states=(1, 3), max_parents=2, seed=3)
+    dag = razorbn.DAG.from_numbers(tuple(sorted(AWKWARD)), plain.dag.parent_numbers)
+    states = [(AWKWARD * 2)[at : at + count] for at, count in enumerate(plain.levels)]
+    return razorbn.Network(dag, tuple(states), plain.tables)
+
+
+def assert_same(a, b, tolerance=0):
+    assert (a.dag, a.states, dict(a.cuts), a.missing) == (b.dag, b.states, dict(b.cuts), b.missing)
+    for left, right in zip(a.tables, b.tables, strict=True):
+        np.testing.assert_allclose(left, right, rtol=tolerance, atol=0)

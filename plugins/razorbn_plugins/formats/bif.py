@@ -43,7 +43,8 @@ _KEYWORDS = re.compile("default|discrete|network|probability|property|table|type
 
 def _state(text: str) -> str:
     text = identifier(text)
-    return f"{text}_" if _KEYWORDS.fullmatch(text) or re.fullmatch(r"\d+[eE]\d+", text) else text
+    text = f"x{text}" if re.match(r"\d+[eE]\d", text) else text  # pyAgrum would see a number
+    return f"{text}_" if _KEYWORDS.fullmatch(text) else text
 
 
 def _variable(text: str) -> str:

@@ -52,6 +52,10 @@ def _spelling(text: str) -> str:
     return re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff]", "_", text)
 
 
+def _node(name: str) -> str:
+    return re.sub("^%", "_%", _spelling(name))  # Graphviz takes such a node to have no name
+
+
 def _listed(attributes: Attributes) -> str:
     # Graphviz reads `&lt;` and its like in labels and tooltips.
     pairs = (f"{key}={quoted(value).replace('&', '&amp;')}" for key, value in attributes.items())
@@ -75,12 +79,12 @@ def dot_text(
         defaults: Attributes under `graph`, `node` and `edge`.
     """
     names = dict(
-        zip(graph.variables, respell(graph.variables, _spelling, "variables"), strict=True)
+        zip(graph.variables, respell(graph.variables, _node, "variables"), strict=True)
     )
     lines = [f"{kind}{_listed(own)}" for kind, own in (defaults or {}).items() if own]
     for name, spelt in names.items():
         # Left to itself, Graphviz would not show such a name as it is.
-        label = {"label": name} if "&" in name or "\\" in name or name.startswith("%") else {}
+        label = {"label": name} if "&" in name or "\\" in name or name != spelt else {}
         lines.append(quoted(spelt) + _listed({**label, **(nodes or {}).get(name, {})}))
     extra, drawn = dict(edges or {}), {}
     for a, b, directed in arcs_and_edges(graph):

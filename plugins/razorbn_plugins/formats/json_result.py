@@ -88,7 +88,7 @@ def _result_to_plain(result: Result) -> dict[str, Any]:
 def _from_plain(document: dict[str, Any]) -> Any:
     if document["format"] != FORMAT:
         raise GraphError(
-            f"it has format {document['format']!r}, and this version reads {FORMAT}; upgrade razorbn"
+            f"it has format {document['format']!r}, not {FORMAT}; upgrade razorbn to read it"
         )
     kind, names = document["kind"], structure(tuple[str, ...], document["variables"], "variables")
     if kind not in (kinds := ("result", "network", "graph")):
