@@ -78,9 +78,7 @@ def dot_text(
         nodes: Attributes by name.
         defaults: Attributes under `graph`, `node` and `edge`.
     """
-    names = dict(
-        zip(graph.variables, respell(graph.variables, _node, "variables"), strict=True)
-    )
+    names = dict(zip(graph.variables, respell(graph.variables, _node, "variables"), strict=True))
     lines = [f"{kind}{_listed(own)}" for kind, own in (defaults or {}).items() if own]
     for name, spelt in names.items():
         # Left to itself, Graphviz would not show such a name as it is.

@@ -146,14 +146,11 @@ def test_other_tools_files_load(name, variables, arcs):
     assert (len(dag.variables), len(dag.arcs)) == (variables, arcs)
 
 
-@pytest.mark.parametrize("name", ["alarm.net", "alarm.bifxml"])
-def test_alarm_is_the_same_in_every_format(name):
-    found, expected = (
-        razorbn.load(shared(path)) for path in (f"formats/{name}", "networks/alarm.bif")
-    )
-    assert _marginals(found, {"BP": "LOW"}) == pytest.approx(
-        _marginals(expected, {"BP": "LOW"}), abs=1e-5
-    )
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("name", ["alarm.net", "alarm.bifxml", "dog.bifxml"])
+def test_other_tools_files_mean_what_they_do_to_pyagrum(name):
+    gum, path = pytest.importorskip("pyagrum"), shared(f"formats/{name}")
+    assert_same(razorbn.load(path), razorbn.convert(gum.loadBN(str(path))), 1e-6)
 
 
 def test_hugins_weights_are_scaled_and_its_numbered_states_named(tmp_path):
