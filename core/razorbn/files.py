@@ -13,6 +13,9 @@ from razorbn.errors import DataError
 StrPath = str | os.PathLike[str]
 
 _GZIP = b"\x1f\x8b"
+# A table has too few words to tell the Latin code pages apart, so only the commonest is offered.
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_ENCODINGS = (*_UNICODE, "ascii", "cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5")
 
 
 def suffix_of(path: Path) -> str:
@@ -35,9 +38,7 @@ def as_utf8(data: bytes, path: Path) -> bytes:
         return data
     import chardet
 
-    guess = chardet.detect(
-        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data), prefer_superset=True
-    )
+    guess = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
     try:
         return data.decode(guess["encoding"] or "utf-8").encode()
     except UnicodeError:

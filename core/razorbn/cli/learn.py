@@ -84,7 +84,7 @@ def _trace(event: str, details: Mapping[str, Any]) -> None:
 @click.option("--missing", multiple=True, metavar="[COLUMN=]MARK", help="One more mark of a blank.")
 @click.option("--weight", metavar="COLUMN", help="It says how often each row counts.")
 @click.option("--intervention", metavar="COLUMN", help="It names what each row's experiment set.")
-@click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the first]")
+@click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the largest]")
 @click.option(
     "--discretise", metavar="METHOD", help="Bin numeric columns: quantile, interval or hartemink."
 )

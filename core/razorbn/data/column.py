@@ -9,6 +9,7 @@ from razorbn.compiled import Floats
 from razorbn.data.coding import FEW_LABELS, code_words, look_up, used_bits
 
 _EXACT_INTEGERS = 2**53
+_FIRST_ROWS = 256
 
 
 class Column(NamedTuple):
@@ -63,8 +64,10 @@ def from_array(name: str, values: NDArray[Any]) -> Column:
         if max(-low, high) <= _EXACT_INTEGERS:
             return from_array(name, values.astype(np.float64))
     elif kind == "f":
-        wide = np.ascontiguousarray(values, np.float64)
-        if not (found := code_words(wide.view(np.int64))):
+        wide = values.astype(np.float64, copy=False)
+        # The first rows mostly show that the values are many, and spare a copy of the rest.
+        found = code_words(wide[:_FIRST_ROWS].view(np.int64)) and code_words(wide.view(np.int64))
+        if not found:
             return Column(name, None, wide)
         return Column(name, values[found[0]].astype(str).tolist(), found[1])
     elif kind == "O":

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from razorbn.compiled import Floats
 from razorbn.data.column import Column
 from razorbn.data.labels import (
     MISSING_NUMBERS,
+    are_plain_words,
     as_number,
     canonical,
     is_timestamp,
@@ -146,7 +147,7 @@ def as_measurements(column: Column, marks: frozenset[str]) -> Decision:
 def _finite(name: str, values: Floats, marks: frozenset[str]) -> Decision:
     if numbers := [number for mark in marks if (number := as_number(mark)) is not None]:
         values = np.where(np.isin(values, numbers), np.nan, values)
-    if not len(values) or np.vdot(values, values) < _LARGEST**2:
+    if not len(values) or np.einsum("i,i", values, values) < _LARGEST**2:
         return Decision(values=values)
     infinite = np.isinf(values)
     if (np.abs(values) >= _LARGEST).sum() > infinite.sum():
@@ -175,6 +176,16 @@ def decide_numbers(name: str, values: Floats, marks: frozenset[str] = frozenset(
         ):
             return Decision(reason=_AN_ID)
     return decision
+
+
+def decide_quickly(labels: list[Any], used: int) -> Decision | None:
+    """Give what `decide` would, for the usual column: a few tidy words, all in use."""
+    if not 0 < len(labels) < _FEW or used | 1 != (2 << len(labels)) - 1:
+        return None
+    if set(map(type, labels)) != {str} or not are_plain_words(labels):
+        return None
+    states = sorted(labels)
+    return Decision(tuple(states), list(map(states.index, labels)))
 
 
 def decide(seen: Inspection, *, discrete: bool, na_is_state: Callable[[], bool]) -> Decision:

@@ -45,7 +45,9 @@ def frame_columns(frame: Any) -> list[Column]:
             "a mapping of columns or a two-dimensional array"
         )
     check_width(array.shape[1])
-    columns = (array if np.ma.isMA(array) else np.asarray(array)).T.copy(order="C")
+    columns = (array if np.ma.isMA(array) else np.asarray(array)).T
+    if array.dtype != np.float64:  # the others are read several times
+        columns = columns.copy(order="C")
     return [from_array(f"X{at}", values) for at, values in enumerate(columns)]
 
 

@@ -29,6 +29,8 @@ _TIMESTAMP = re.compile(
     rf"|\d\d?[- ]{_MONTH}[- ]\d+|{_MONTH} \d\d?,? \d{{4}})([ T:,].*)?",
     re.IGNORECASE,
 )
+_PLAIN_LINES = re.compile(r"(?:(?![-+.\de]+\n)[!-~]++(?: [!-~]++)*+(?<!\.)\n)++")
+_DOUBTFUL = MISSING | {"na", "nat"}
 _EXACT_INTEGERS = 2**53
 
 
@@ -45,6 +47,8 @@ def spell(label: Any) -> str | None:
 
 def tidy(text: str) -> str:
     """Trim text, and remove the differences that no reader can see."""
+    if text.isascii() and text.isidentifier():
+        return text
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
     return " ".join(text.replace("\0", "").split())
@@ -63,7 +67,7 @@ def _in_style(point: str) -> Callable[[str], float | None]:
         text = unicodedata.normalize("NFKC", text).translate(_ORNAMENTS).strip()
         if _GROUPED[point].fullmatch(text):
             return as_number(text.translate(grouping))
-        return as_number(text.replace(point, ".")) if point == "." or "." not in text else None
+        return as_number(text.replace(point, "."))
 
     return read
 
@@ -83,6 +87,17 @@ def number_reader(sample: Sequence[str]) -> Callable[[str], float | None]:
         return as_number
     readers = (as_number, _WITH_POINT, with_comma)
     return min(readers, key=lambda read: list(map(read, sample)).count(None))
+
+
+def are_plain_words(labels: Sequence[str]) -> bool:
+    """Tell quickly that labels are tidy words, distinct in any case, and none a mark of a gap."""
+    lines = "\n".join(labels).lower() + "\n"
+    words = set(lines.splitlines())
+    return (
+        len(words) == len(labels) == lines.count("\n")
+        and words.isdisjoint(_DOUBTFUL)
+        and _PLAIN_LINES.fullmatch(lines) is not None
+    )
 
 
 def is_timestamp(text: str) -> bool:

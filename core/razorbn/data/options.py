@@ -24,7 +24,7 @@ class Columns:
     intervention: str | None = None
     """The column that names the variables which an experiment set in each row."""
     sheet: str | None = None
-    """Of a workbook; by default, the first that is not empty."""
+    """Of a workbook; by default, the largest."""
 
     def check(self, names: Collection[str]) -> None:
         """Refuse a name that is no column's, or a column with two roles."""

@@ -16,6 +16,7 @@ from razorbn.data.decisions import (
     as_measurements,
     decide,
     decide_numbers,
+    decide_quickly,
     with_states,
 )
 from razorbn.data.options import NO_OVERRIDES, Columns, marks_for
@@ -29,7 +30,7 @@ __all__ = ["Columns", "code_columns", "read_table"]
 _NAMES_SHOWN = 6
 
 
-def read_table(source: Any, columns: Columns = NO_OVERRIDES) -> Table:
+def read_table(source: Any, columns: Columns = NO_OVERRIDES, *, threaded: bool = True) -> Table:
     """Read a path, a pandas, Polars or Arrow frame, a mapping of columns or an array.
 
     A `Table` has had its decisions made, so of `columns` only `drop` applies to one.
@@ -42,7 +43,9 @@ def read_table(source: Any, columns: Columns = NO_OVERRIDES) -> Table:
             else source
         )
     notes: list[str] = []
-    return code_columns(read_columns(source, notes, columns.sheet), columns, notes)
+    return code_columns(
+        read_columns(source, notes, columns.sheet, threaded=threaded), columns, notes
+    )
 
 
 def code_columns(
@@ -76,8 +79,8 @@ def _find_roles(
         if weight is None and name.lower() in roles.COUNT_NAMES:
             others = [c for c in by_name.values() if c.name != name and c.name not in options.drop]
             weight = name if roles.holds_counts(by_name[name], others) else None
-        elif intervention is None and roles.names_interventions(by_name[name], by_name):
-            intervention = name
+        elif intervention is None and name.lower().startswith("interven"):
+            intervention = name if roles.names_interventions(by_name[name], by_name) else None
     return weight, intervention
 
 
@@ -125,6 +128,8 @@ class _Reader:
             return column, with_states(Inspection(column, marks), options.states[name])
         # Many columns have the same labels, and mostly those alone decide.
         used = column.used()
+        if not marks and (quick := decide_quickly(column.labels or [], used)):
+            return column, quick
         key = (*map(str, column.labels or ()), used, column.declared, discrete, marks)
         if (decision := self._decided.get(key)) is None:
             seen = Inspection(column, marks, self.weights, used)
@@ -154,7 +159,7 @@ class _Reader:
             else:
                 values[variable] = decision.values
         if values is not None:
-            for variable in np.flatnonzero(np.isnan(values @ np.ones(shape[1]))):
+            for variable in np.flatnonzero(np.isnan(values.min(axis=1))):
                 codes[variable] -= np.isnan(values[variable])
         return Table(
             tuple([column.name for column, _ in kept]),

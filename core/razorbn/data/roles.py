@@ -53,8 +53,8 @@ def holds_counts(column: Column, others: Sequence[Column]) -> bool:
 
 
 def names_interventions(column: Column, names: Collection[str]) -> bool:
-    """Tell whether a column is called `intervention` or the like, and names other columns."""
-    if column.labels is None or not column.name.lower().startswith("interven"):
+    """Tell whether a column holds nothing but the names of other columns."""
+    if column.labels is None:
         return False
     texts = {canonical(text) for text in Inspection(column).distinct}
     parts = {part for text in texts - _NO_TARGET for part in _parts(text)}

@@ -20,10 +20,12 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _LAYOUT_ROWS = 60
 
 
-def read_columns(source: Any, notes: list[str], sheet: str | None = None) -> list[Column]:
+def read_columns(
+    source: Any, notes: list[str], sheet: str | None = None, *, threaded: bool = True
+) -> list[Column]:
     """Return a file's or a frame's columns in their own order, with distinct names."""
     if isinstance(source, str | os.PathLike):
-        found = _file_columns(Path(source), notes, sheet)
+        found = _file_columns(Path(source), notes, sheet, threaded)
     else:
         found = frame_columns(source)
     lengths = {len(column.cells) for column in found}
@@ -43,7 +45,7 @@ def read_columns(source: Any, notes: list[str], sheet: str | None = None) -> lis
     ]
 
 
-def _file_columns(path: Path, notes: list[str], sheet: str | None) -> list[Column]:
+def _file_columns(path: Path, notes: list[str], sheet: str | None, threaded: bool) -> list[Column]:
     held = [read_bytes(path)]  # handed on by `pop`, so that a reader can free it early
     if held[0].startswith((b"PAR1\x15", b"ARROW1\0")):
         return _arrow_file(held.pop(), path)
@@ -51,7 +53,7 @@ def _file_columns(path: Path, notes: list[str], sheet: str | None) -> list[Colum
         return without_extra_rows(_workbook(held.pop(), path, notes, sheet), notes)
     from razorbn.data.text import text_columns
 
-    return without_extra_rows(text_columns(as_utf8(held.pop(), path), path, notes), notes)
+    return without_extra_rows(text_columns(as_utf8(held.pop(), path), path, notes, threaded), notes)
 
 
 def _arrow_file(data: bytes, path: Path) -> list[Column]:
@@ -81,16 +83,15 @@ def _workbook(data: bytes, path: Path, notes: list[str], sheet: str | None) -> l
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if sheet is not None and sheet not in book.sheet_names:
             raise DataError(f"{path}: {unknown('sheet', sheet, book.sheet_names)}")
-        for name in book.sheet_names if sheet is None else [sheet]:
-            cells = book.get_sheet_by_name(name).to_python()
-            if rows := [row for row in cells if row.count("") < len(row)]:
-                break
-        else:
-            raise DataError(f"{path} is empty")
+        sheets = map(book.get_sheet_by_name, book.sheet_names if sheet is None else [sheet])
+        chosen = max(sheets, key=lambda one: one.height * one.width)
+        rows = [row for row in chosen.to_python() if row.count("") < len(row)]
     except CalamineError as error:
         raise DataError(f"cannot read {path} as a workbook: {error}") from None
+    if not rows:
+        raise DataError(f"{path} is empty")
     if sheet is None and book.sheet_names[1:]:
-        notes.append(f"read the sheet {name!r}, of {listing(book.sheet_names)}")
+        notes.append(f"read the largest sheet, {chosen.name!r}, of {listing(book.sheet_names)}")
     check_width(len(rows[0]))
     top = [list(map(_as_text, row)) for row in rows[:_LAYOUT_ROWS]]
     first, named = find_header(top, len(top[0]))

@@ -36,7 +36,7 @@ class _Layout(NamedTuple):
     sample: list[Row]
 
 
-def text_columns(data: bytes, path: Path, notes: list[str]) -> list[Column]:
+def text_columns(data: bytes, path: Path, notes: list[str], threaded: bool) -> list[Column]:
     """Read a table from UTF-8 text. Titles above it and empty rows are passed over."""
     head = _first_lines(data)
     try:
@@ -51,8 +51,10 @@ def text_columns(data: bytes, path: Path, notes: list[str]) -> list[Column]:
         data, start = data[start:].replace(spaced, spaced.replace(b" ", b"")), 0
     quoted = data.find(b'"', start) >= 0
     quotes_na = quoted and data.find(b'"NA"', start) >= 0
-    chunks = _parse(pyarrow.py_buffer(data)[start:], layout, path, quoted, quotes_na).columns
-    del data
+    body = pyarrow.py_buffer(data)[start:]
+    threaded = threaded and body.size > 4 * _BLOCK_BYTES
+    chunks = _parse(body, layout, path, quoted, quotes_na, threaded).columns
+    del data, body
     columns = []
     for name in layout.names:  # one at a time, so that each one's Arrow copy can go
         columns.append(from_arrow(name, chunks.pop(0))._replace(declared=quotes_na))
@@ -142,7 +144,9 @@ def _measured(layout: _Layout) -> tuple[set[int], str]:
     return styles[point], point
 
 
-def _parse(body: Any, layout: _Layout, path: Path, quoted: bool, quotes_na: bool) -> Any:
+def _parse(
+    body: Any, layout: _Layout, path: Path, quoted: bool, quotes_na: bool, threaded: bool
+) -> Any:
     keys = [str(at) for at in range(len(layout.names))]
     measured, point = _measured(layout)
     marks = {*MISSING, *MISSING_NUMBERS, "NaN", "N/A", "#N/A", "NULL"}
@@ -162,12 +166,12 @@ def _parse(body: Any, layout: _Layout, path: Path, quoted: bool, quotes_na: bool
                 pyarrow.csv.ReadOptions(
                     column_names=keys,
                     block_size=max(_BLOCK_BYTES, 4096 * len(keys)),
-                    use_threads=False,
+                    use_threads=threaded,
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=layout.separator,
                     newlines_in_values=quoted,
-                    invalid_row_handler=on_ragged,
+                    invalid_row_handler=None if threaded else on_ragged,
                 ),
                 # Where some NA is in quotes, the bare ones are missing.
                 pyarrow.csv.ConvertOptions(
@@ -183,6 +187,9 @@ def _parse(body: Any, layout: _Layout, path: Path, quoted: bool, quotes_na: bool
             failed = re.match(r"In CSV column #(\d+)", str(error))
             if ragged:
                 raise _ragged(ragged[0], body.to_pybytes(), layout, path) from None
+            if threaded and not failed:  # a ragged row, which one thread must look at
+                threaded = False
+                continue
             if not failed or int(failed[1]) not in measured:
                 raise DataError(f"cannot read {path}: {error}") from None
             measured = measured - {int(failed[1])} if retries < _MOST_RETRIES else set()
