@@ -47,6 +47,8 @@ class IndependenceTest(Protocol):
 
     accepts: ClassVar[frozenset[str]] = frozenset({"discrete"})
     """The kinds of data, among `Table.kinds`, on which the test is sound."""
+    fallible: ClassVar[bool] = True
+    """Whether each further test is one more chance to lose a true edge, as it is on data."""
 
     @property
     def alpha(self) -> float:

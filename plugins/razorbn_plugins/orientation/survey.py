@@ -112,7 +112,7 @@ def survey(separations: Separations, triples: Ints2) -> tuple[Ints2, Floats2]:
             positions=np.empty(size, np.int32),
             subset=np.empty(size, np.int32),
             covered=np.zeros(size, np.int64),
-            budget=separations.limits.budget,
+            budget=separations.limits.budget_for(testing),
             max_rank=separations.limits.max_rank,
         )
 

@@ -112,7 +112,7 @@ class SkeletonSearch:
             subset=subset,
             covered=np.zeros(size, np.int64),
             log_guard=math.log(settings.guard),
-            budget=settings.budget,
+            budget=settings.budget_for(self.testing),
             max_rank=settings.max_rank,
         )
         return self._searchers[thread]

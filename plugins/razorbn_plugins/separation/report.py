@@ -63,6 +63,7 @@ class Separations:
             "alpha": self.testing.test.alpha,
             "pairs": pairs,
             "marginal_p": margins,
+            "marginals_finished": int(np.count_nonzero(skeleton.marginal_log_p == 1)) == len(names),
         }
 
 
@@ -98,10 +99,11 @@ def hand_on(problem: Problem, found: Findings, separations: Separations) -> Find
         stopped="budget" if at_budget else "finished",
     )
     if at_budget:
+        budget = separations.limits.budget_for(separations.testing)
         problem.note(
             f"{at_budget:,} of {len(x):,} edges stay although not every conditioning set was "
             "tried: they touch a variable with many neighbours, where the search stopped at its "
-            f"budget ({separations.step}.budget={separations.limits.budget})"
+            f"budget ({separations.step}.budget={budget})"
         )
     return attrs.evolve(
         found,

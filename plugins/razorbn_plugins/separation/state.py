@@ -4,7 +4,7 @@ from typing import Final
 
 import attrs
 import numpy as np
-from attrs.validators import ge, le
+from attrs.validators import ge, le, optional
 
 from razorbn.compiled import (
     Bools,
@@ -21,7 +21,6 @@ from razorbn.compiled import (
     struct,
 )
 from razorbn.constraints import Constraints
-from razorbn_plugins.separation.subsets import SUBSET_BUDGET
 from razorbn_plugins.separation.tester import Tester, Testing, ask_each, shard_count
 
 MAX_RANK: Final = 24
@@ -31,6 +30,8 @@ OPEN, KEPT, RESOLVED, REQUIRED, BUDGET, RANK_LIMIT, NO_POWER, SEPARATED, APART, 
     10
 )
 
+_BUDGET = 1000
+_BUDGET_WITHOUT_ERRORS = 100_000
 _STRONGEST = 1e200
 
 
@@ -39,7 +40,11 @@ class Limits:
     """How far a search for separating sets goes."""
 
     max_rank: int = attrs.field(default=MAX_RANK, validator=[ge(0), le(MAX_RANK)])
-    budget: int = attrs.field(default=SUBSET_BUDGET, validator=ge(1))
+    budget: int | None = attrs.field(default=None, validator=optional(ge(1)))
+
+    def budget_for(self, testing: Testing) -> int:
+        """Return how many subsets of one size to try among one variable's neighbours."""
+        return self.budget or (_BUDGET if testing.test.fallible else _BUDGET_WITHOUT_ERRORS)
 
 
 @struct

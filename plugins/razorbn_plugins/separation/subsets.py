@@ -1,10 +1,6 @@
 """The subsets of a list, those of its first members first, within a budget."""
 
-from typing import Final
-
 from razorbn.compiled import Floats, Ints, Struct, inlined, routine, struct
-
-SUBSET_BUDGET: Final = 3000
 
 _RANKS_AT_FULL_BUDGET = 4
 _MANY_CELLS = 2**11

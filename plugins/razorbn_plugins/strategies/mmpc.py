@@ -26,7 +26,11 @@ class MMPC(Limits, Strategy):
         freeze(skeleton)
         targets = np.argsort(np.diff(skeleton.starts[:-1]), kind="stable").astype(np.int32)
         state = new_max_min(
-            skeleton, testing.tester(), budget=self.budget, max_rank=self.max_rank, share=self.share
+            skeleton,
+            testing.tester(),
+            budget=self.budget_for(testing),
+            max_rank=self.max_rank,
+            share=self.share,
         )
         with python_errors():
             run_targets(state, targets)

@@ -23,6 +23,7 @@ class Orientation:
     names: tuple[str, ...]
     rule: str
     graph: Directing
+    open: list[Pair] = attrs.field(factory=list)
     conflicts: list[Triple] = attrs.field(factory=list)
     unsure: list[Triple] = attrs.field(factory=list)
 
@@ -36,13 +37,15 @@ class Orientation:
         arcs = [
             [self.names[a], self.names[b], reason, *([] if third is None else [self.names[third]])]
             for (a, b), (reason, third) in sorted(self.graph.reasons.items())
+            if reason != "tie"
         ]
         return {
             "colliders": self.rule,
             "arcs": arcs,
+            "open": named(map(sorted, self.open)),
             "unsure": middle_second(self.unsure),
             "conflicts": middle_second(self.conflicts),
-            "left_out": named(self.graph.left_out),
+            "left_out": named(map(sorted, self.graph.left_out)),
         }
 
 
@@ -73,14 +76,11 @@ class Orient(Strategy):
         arcs, open_edges = graph.arcs, graph.edges
         parents = graph.complete(edges)
         dag = DAG.from_numbers(names, parents)
-        cpdag = CPDAG(
-            names,
-            [(names[a], names[b]) for a, b in arcs],
-            [(names[a], names[b]) for a, b in open_edges if a in parents[b] or b in parents[a]],
-        )
+        orientation.open.extend((a, b) for a, b in open_edges if a in parents[b] or b in parents[a])
+        named = ([(names[a], names[b]) for a, b in pairs] for pairs in (arcs, orientation.open))
         _report(problem, orientation)
         found = attrs.evolve(found, details={**found.details, "orientation": orientation})
-        return found.with_graph(dag, cpdag)
+        return found.with_graph(dag, CPDAG(names, *named))
 
     def _add_colliders(
         self, problem: Problem, separations: Separations, orientation: Orientation

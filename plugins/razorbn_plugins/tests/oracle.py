@@ -87,6 +87,7 @@ class Oracle(PairTest):
     """Answer by d-separation in `graph`, whatever the rows hold. It may have hidden variables."""
 
     accepts: ClassVar[frozenset[str]] = frozenset({"discrete", "continuous", "missing"})
+    fallible: ClassVar[bool] = False
 
     graph: KnownGraph
 
