@@ -10,9 +10,9 @@ import highspy
 import numpy as np
 from numpy.typing import NDArray
 
-from razorbn.compiled import Bools, Floats, Longs
+from razorbn.compiled import Bools, Floats, Ints, Ints2, Longs, kernel
 from razorbn_plugins.parent_sets.sets import ParentSets
-from razorbn_plugins.solvers.pool import Pool
+from razorbn_plugins.solvers.pool import Bytes2, Pool
 
 _OPTIONS = {
     "output_flag": False,
@@ -23,7 +23,7 @@ _OPTIONS = {
     "dual_feasibility_tolerance": 1e-9,
 }
 _ZERO = 1e-7
-T = {"row_age": 5, "col_age": 8, "entering": 4, "slice": 300}
+T = {"row_age": 5, "col_age": 8, "entering": 4, "shift": 0, "near": 0, "opt": {}}
 
 
 class Relaxation:
@@ -35,7 +35,7 @@ class Relaxation:
     def __init__(self, sets: ParentSets, losses: Floats, pool: Pool, way_out: float) -> None:
         self.sets, self.losses, self.pool = sets, losses, pool
         self.highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
-        for name, value in _OPTIONS.items():
+        for name, value in (_OPTIONS | T["opt"]).items():
             self.highs.setOptionValue(name, value)
         size, each = sets.variables, np.arange(sets.variables)
         ones = np.ones(size)
@@ -44,6 +44,8 @@ class Relaxation:
         self.columns, self.slots = each[:0], each[:0]
         """The sets, and the slots of the pool, that the programme holds."""
         self._column_ages, self._row_ages = each[:0], each[:0]
+        self._shifts = np.zeros((0, size), np.int8)
+        """What each row takes off each variable's coefficients, to have fewer that are not 0."""
         self.allowed: Bools = np.ones(len(sets), np.bool_)
         self._in_force = np.ones(0, np.bool_)
         self._costs = losses
@@ -57,7 +59,8 @@ class Relaxation:
         size, count = self.sets.variables, len(columns)
         block = np.zeros((count, size + len(self.slots)), np.int8)
         block[np.arange(count), self.sets.children[columns]] = 1
-        block[:, size:] = self.pool.coefficients[np.ix_(self.slots, columns)].T
+        shifts = self._shifts[:, self.sets.children[columns]]
+        block[:, size:] = (self.pool.coefficients[np.ix_(self.slots, columns)] - shifts).T
         self.highs.addCols(
             count, self.losses[columns], np.zeros(count), self.allowed[columns], *_sparse(block, 0)
         )
@@ -69,8 +72,14 @@ class Relaxation:
         slots = np.array(sorted({*wanted} - {None, *self.slots.tolist()}), np.int64)  # type: ignore[type-var]
         if count := len(slots):
             block = self.pool.coefficients[np.ix_(slots, self.columns)]
-            lower, upper = np.full(count, -np.inf), self.pool.limits[slots]
-            self.highs.addRows(count, lower, upper, *_sparse(block, self.sets.variables))
+            children = self.sets.children[self.columns]
+            shifts = np.zeros((count, self.sets.variables), np.int8)
+            if T["shift"]:
+                _find_commonest(block, children, np.zeros((self.sets.variables, 128), np.int32), shifts)
+            lower, upper = np.full(count, -np.inf), self.pool.limits[slots] - shifts.sum(axis=1)
+            block = np.hstack([-shifts, block - shifts[:, children]])
+            self.highs.addRows(count, lower, upper, *_sparse(block, 0))
+            self._shifts = np.vstack([self._shifts, shifts])
             self.pool.last_used[slots] = np.inf
             self.slots = np.append(self.slots, slots)
             self._row_ages = np.append(self._row_ages, 0 * slots)
@@ -89,7 +98,8 @@ class Relaxation:
         self.add_rows(branches)
         in_force = self.pool.everywhere[self.slots] | np.isin(self.slots, branches)
         changed = np.flatnonzero(in_force != self._in_force)
-        upper = np.where(in_force, self.pool.limits[self.slots], np.inf)[changed]
+        limits = self.pool.limits[self.slots] - self._shifts.sum(axis=1)
+        upper = np.where(in_force, limits, np.inf)[changed]
         lower = np.full(len(changed), -np.inf)
         self.highs.changeRowsBounds(len(changed), changed + self.sets.variables, lower, upper)
         self._in_force = in_force
@@ -149,7 +159,7 @@ class Relaxation:
         self.highs.deleteCols(int(old_columns.sum()), size + np.flatnonzero(old_columns))
         self.pool.last_used[self.slots[old_rows]] = self.solves
         self.slots, self._row_ages = self.slots[~old_rows], self._row_ages[~old_rows]
-        self._in_force = self._in_force[~old_rows]
+        self._in_force, self._shifts = self._in_force[~old_rows], self._shifts[~old_rows]
         self.columns, self._column_ages = (
             self.columns[~old_columns],
             self._column_ages[~old_columns],
@@ -173,6 +183,19 @@ class Relaxation:
                 highs.setBasis(basis)
         highs.deleteRows(count, np.arange(first, first + count))
         return list(zip(rises[::2], rises[1::2], strict=True))
+
+
+@kernel
+def _find_commonest(block: Bytes2, children: Ints, tallies: Ints2, commonest: Bytes2) -> None:
+    """Find each row's commonest coefficient for each variable. `tallies` starts and ends at 0."""
+    for row in range(len(block)):
+        for column in range(len(children)):
+            child, value = children[column], block[row, column]
+            tallies[child, value] += 1
+            if tallies[child, value] > tallies[child, commonest[row, child]] + 1:
+                commonest[row, child] = value
+        for column in range(len(children)):
+            tallies[children[column], block[row, column]] = 0
 
 
 def _sparse(block: NDArray[Any], shift: int) -> tuple[int, Longs, Longs, NDArray[Any]]:
