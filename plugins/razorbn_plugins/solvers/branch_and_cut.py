@@ -21,14 +21,14 @@ from razorbn_plugins.solvers.relaxation import Relaxation
 from razorbn_plugins.solvers.zero_half import zero_half_cuts
 
 T = {
-    "root_win": 8,
-    "root_gain": 0.02,
+    "root_win": 15,
+    "root_gain": 0.03,
     "node_win": 1,
     "node_gain": 0.1,
     "cl": 20,
-    "zh": 15,
+    "zh": 40,
     "zh_node": 10,
-    "zh_when": 10,
+    "zh_when": 30,
     "pool": 30,
     "log": 0,
     "rounds": 3,
@@ -184,14 +184,11 @@ class _Tree:
             if bound >= self.cutoff or not self._goes_on(bound):
                 return bound
             entering = lp.entering()
-            history.append(lp.objective)
-            stalled = (
-                len(history) > window
-                and (
-                    max(history[-window:]) - history[-1 - window]
-                    < gain * (self.cutoff - lp.objective)
-                )
-            ) or (len(history) > 1 and lp.objective > self.cutoff)
+            history.append(bound if root else min(lp.objective, self.cutoff))
+            stalled = len(history) > window and (
+                history[-1] - history[-1 - window] <= gain * (self.cutoff - history[-1])
+            )
+            stalled &= not root or len(history) > 2 * window
             if T["log"] > 1 and root:
                 print(
                     len(history),
@@ -235,7 +232,14 @@ class _Tree:
         most = T["zh"] if root else T["zh_node"]
         if len(cuts) < T["zh_when"] and most:
             cuts += zero_half_cuts(
-                lp.sets, pool, slacks, lp.support, lp.shares, lp.columns, self.rng, most
+                lp.sets,
+                pool,
+                slacks,
+                lp.support,
+                lp.shares,
+                lp.columns[np.argsort(lp.excess[lp.columns], kind="stable")],
+                self.rng,
+                most,
             )
         lp.work += 1e6 + 200 * lp.sets.variables * len(lp.support) + 5 * len(cuts) * len(lp.sets)
         return slots + [pool.add(row, limit) for row, limit in cuts]

@@ -19,11 +19,12 @@ _OPTIONS = {
     "presolve": "off",
     "solver": "simplex",
     "simplex_scale_strategy": 0,
-    "simplex_dual_edge_weight_strategy": 1,
+    "simplex_dual_edge_weight_strategy": 2,
+    "dual_simplex_cost_perturbation_multiplier": 0.0,
     "dual_feasibility_tolerance": 1e-9,
 }
 _ZERO = 1e-7
-T = {"row_age": 5, "col_age": 8, "entering": 4, "shift": 0, "near": 0, "opt": {}}
+T = {"row_age": 3, "col_age": 8, "entering": 8, "shift": 1, "near": 0, "opt": {}}
 
 
 class Relaxation:
@@ -75,7 +76,9 @@ class Relaxation:
             children = self.sets.children[self.columns]
             shifts = np.zeros((count, self.sets.variables), np.int8)
             if T["shift"]:
-                _find_commonest(block, children, np.zeros((self.sets.variables, 128), np.int32), shifts)
+                _find_commonest(
+                    block, children, np.zeros((self.sets.variables, 128), np.int32), shifts
+                )
             lower, upper = np.full(count, -np.inf), self.pool.limits[slots] - shifts.sum(axis=1)
             block = np.hstack([-shifts, block - shifts[:, children]])
             self.highs.addRows(count, lower, upper, *_sparse(block, 0))

@@ -19,13 +19,15 @@ from razorbn_plugins.solvers.pool import Bytes2, Pool
 
 T = {
     "slack": 0.5,
-    "use": 0.02,
+    "spare": 2,
+    "eps": 0.005,
+    "use": 0.03,
     "tries": 3,
     "heavy": 0.9,
     "cands": 3,
-    "big": 6,
+    "big": 20,
     "rows": 400,
-    "norm": 0.5,
+    "norm": 1,
 }
 
 
@@ -42,6 +44,9 @@ def zero_half_cuts(
     """Find up to `most` cuts, preferring those with small coefficients on the sets `nearby`."""
     slots = np.flatnonzero(np.abs(slacks) < T["slack"])
     slots = slots[np.argsort(slacks[slots], kind="stable")[: T["rows"]]]
+    spare = np.setdiff1d(nearby[: int(T["spare"] * len(support))], support)
+    shares = np.append(shares, np.zeros(len(spare)))[np.argsort(np.append(support, spare))]
+    support = np.sort(np.append(support, spare))
     size, count, used = sets.variables, len(slots), len(support)
     # A row for each cut and each variable's equation; a bit for its limit, each cut and each set.
     bits = np.zeros((count + size, 1 + count + used), np.bool_)
@@ -51,7 +56,7 @@ def zero_half_cuts(
     bits[count + sets.children[support], 1 + count + np.arange(used)] = True
     words = np.zeros((len(bits), 8 * -(-bits.shape[1] // 64)), np.uint8)
     words[:, : -(-bits.shape[1] // 8)] = np.packbits(bits, axis=1, bitorder="little")
-    weights = np.concatenate([[0.0], np.maximum(slacks[slots], 0) + T["use"], shares])
+    weights = np.concatenate([[0.0], np.maximum(slacks[slots], 0) + T["use"], shares + T["eps"]])
     sums: dict[bytes, float] = {}
     for _ in range(T["tries"]):
         rows, totals = words.view(np.int64).copy(), np.empty(len(words))
