@@ -55,12 +55,11 @@ class Matrix(KnowledgeFormat):
             Table(**without_rows(dag.variables)), read_knowledge(record.knowledge)
         )
         if "skeleton" in record.details:
-            from razorbn_plugins.separation.report import VERDICTS
-            from razorbn_plugins.separation.state import SEPARATED
+            from razorbn_plugins.separation.report import edges_of
 
             joined = np.zeros_like(constraints.allowed)
-            for x, y, verdict, *_ in record.details["skeleton"]["pairs"]:
-                joined[dag.number(x), dag.number(y)] = VERDICTS.index(verdict) < SEPARATED
+            for x, y in edges_of(record.details):
+                joined[dag.number(x), dag.number(y)] = True
             constraints = constraints.narrowed(joined | joined.T)
         matrix = np.where(constraints.allowed, 0, _FORBIDDEN)
         for child, parents in enumerate(constraints.required.parent_numbers):

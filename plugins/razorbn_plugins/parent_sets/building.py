@@ -1,24 +1,24 @@
 """Build the cache size by size (de Campos and Ji 2011), within budgets of work and memory."""
 
-import concurrent.futures
+import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Final
 
 import attrs
 import numpy as np
 
 from razorbn import Problem
-from razorbn.compiled import Callback, Floats, python_errors
-from razorbn.components.score import bounds_of, is_equivalent
+from razorbn.compiled import Floats
+from razorbn.components.executor import executor_for
+from razorbn.components.score import is_equivalent
 from razorbn.constraints import Constraints
 from razorbn.inputs import ScoredTable
 from razorbn.limits import MAX_PARENTS
-from razorbn.request import Request, new_request
-from razorbn_plugins.parent_sets import frontier, totals
-from razorbn_plugins.parent_sets.frontier import Families, Walk, Walker, new_families
-from razorbn_plugins.parent_sets.kept import new_kept, unbeaten_rows
+from razorbn_plugins.parent_sets import costs, tasks
+from razorbn_plugins.parent_sets.kept import reopen, store, unbeaten_rows
 from razorbn_plugins.parent_sets.sets import ParentSets, as_members, padded
+from razorbn_plugins.parent_sets.tasks import Level, Listing, Share
 from razorbn_plugins.scores.ceilings import is_plain
 
 WORK: Final = 5e9
@@ -27,8 +27,9 @@ WORK: Final = 5e9
 OUT_OF_WORK: Final = "work limit"
 OUT_OF_MEMORY: Final = "memory limit"
 
-_WORK_TO_LIST = 8  # per family, besides scoring it
-_WORK_PER_THREAD = 2e6
+_WORK_FOR_THREADS = 3e6
+_WORK_FOR_A_CLUSTER = 1e8
+_SHARES_ON_A_CLUSTER = 64
 _BYTES_PER_SET = 512  # with room for the copies that the solvers make
 
 
@@ -55,10 +56,12 @@ def build_parent_sets(problem: Problem, work: float | None = None) -> Cache:
     if isinstance(problem.table, ScoredTable):
         problem.score  # noqa: B018 (refuses any score but the table's own)
         return Cache(_obeying(problem.table.families, problem.constraints))
-    builder = _Builder(problem, memory_of(problem))
-    with builder.pool:
+    builder = _Builder(problem)
+    try:
         while builder.grow(work):
             pass
+    except _OutOfTimeError:
+        builder.stopped = problem.clock.stopped
     return builder.cache()
 
 
@@ -66,23 +69,12 @@ def memory_of(problem: Problem) -> float:
     return problem.run.recipe.cache_megabytes * 2**20
 
 
-def likely_work(problem: Problem) -> float:
-    """Guess from sizes alone, and on the low side, what listing every useful set would take."""
-    constraints, depth = problem.constraints, problem.table.rows.bit_length() - 3
-    sizes = zip(
-        constraints.allowed.sum(axis=1).tolist(), constraints.max_parents.tolist(), strict=True
-    )
-    counts = (math.comb(free, k) for free, most in sizes for k in range(min(most, depth) + 1))
-    return 2 * _WORK_TO_LIST * sum(counts)
-
-
 def _obeying(sets: ParentSets, constraints: Constraints) -> ParentSets:
     """Keep the given sets that the constraints allow and that beat their subsets."""
     children, size = sets.children, sets.variables
-    obeys = np.pad(constraints.allowed, (0, 1), constant_values=True)[
-        children[:, None], sets.members
-    ]
-    kept = obeys.all(axis=1) & (sets.sizes <= constraints.max_parents[children])
+    allowed = np.pad(constraints.allowed, (0, 1), constant_values=True)
+    kept = allowed[children[:, None], sets.members].all(axis=1)
+    kept &= sets.sizes <= constraints.max_parents[children]
     for column in as_members(constraints.required.parent_numbers, size).T:
         parents = column[children]
         kept &= (parents == size) | (sets.members == parents[:, None]).any(axis=1)
@@ -90,220 +82,150 @@ def _obeying(sets: ParentSets, constraints: Constraints) -> ParentSets:
     return sets.only(unbeaten_rows(sets))
 
 
+class _OutOfTimeError(Exception):
+    pass
+
+
 class _Builder:
-    def __init__(self, problem: Problem, memory: float) -> None:
-        self.problem, self.memory = problem, memory
+    def __init__(self, problem: Problem) -> None:
         table, constraints, score = problem.scoring.table, problem.constraints, problem.score
-        self.variables = variables = len(table.names)
-        self.required = as_members(constraints.required.parent_numbers, variables)
-        allowed = np.zeros((variables, variables + 1), np.bool_)
-        allowed[:, :variables] = constraints.allowed
-        allowed[np.arange(variables)[:, None], self.required] = False
-        room = constraints.max_parents - (self.required < variables).sum(axis=1)
-        self.depths = np.minimum(room, allowed[:, :variables].sum(axis=1)).astype(np.int32)
+        self.problem, self.memory, self.variables = problem, memory_of(problem), len(table.names)
+        self.listing = listing = Listing(table, score, constraints)
+        room = constraints.max_parents - (listing.required < self.variables).sum(axis=1)
+        self.depths = np.minimum(room, listing.optional.sum(axis=1)).astype(np.int32)
         self.unlimited = constraints.max_parents >= MAX_PARENTS
-        self.arities = np.array([arity or 1 for arity in table.arities], np.int32)
-        self.bounds = bounds_of(score, table, constraints.required)
-        self.base = problem.scoring.local_scores(constraints.required.parent_numbers)
-        possible = variables * (variables + 1.0) ** min(self.depths.max(), 9)
-        self.capacity = int(
-            min(
-                possible,
-                variables << min(variables, 32),
-                memory // (_BYTES_PER_SET + variables // 2),
-            )
-        )
-        threads = min(problem.threads, variables) if score.threaded else 1
-        self.walkers = [self._walker(allowed) for _ in range(threads)]
-        self.pool = concurrent.futures.ThreadPoolExecutor(threads)
-        shares = [np.arange(first, variables, threads, np.int16) for first in range(threads)]
-        self.open = [
-            Families(rows=share[:, None], scores=self.base[share], count=len(share))
-            for share in shares
+        self.room = int(self.memory // (_BYTES_PER_SET + self.variables // 2))
+        """How many more sets may be kept."""
+        self.threads = problem.threads if score.threaded else 1
+        shares = _SHARES_ON_A_CLUSTER if problem.run.executor.remote else self.threads
+        rows = np.arange(self.variables, dtype=np.int16)[:, None]
+        base = problem.scoring.local_scores(constraints.required.parent_numbers)
+        self.shares = [
+            Share(rows[first::shares].copy(), base[first::shares].copy(), store(reopen(None, 0)))
+            for first in range(min(shares, self.variables))
         ]
-        self.totals: Floats | None = self.base if is_plain(table) and is_equivalent(score) else None
-        if self.required.size and self.totals is not None:
-            self.totals = problem.scoring.local_scores([()] * variables)
-        self.found: list[Families] = []
+        self.found = [(rows, base)]
+        self.totals: Floats | None = None
+        if is_plain(table) and is_equivalent(score):
+            self.totals = problem.scoring.local_scores([()] * self.variables)
         self.size, self.spent, self.last_cost = 0, 0.0, math.inf
         self.limit: int | None = None
         self.unfinished: set[int] = set()
         self.stopped: str | None = None
 
-    def _walker(self, allowed: Any) -> Walker:
-        table, request, before = (
-            self.problem.scoring.table,
-            new_request(self.variables),
-            self.bounds.before,
-        )
-        return Walker(
-            request=request,
-            score=self.problem.score.bind(table, request),
-            before=(before.bind(table, request),) if before else (),
-            kept=new_kept(self.capacity + 1),
-            alarm=self.problem.clock.alarm(),
-            allowed=allowed,
-            required=self.required,
-            depths=self.depths,
-            arities=self.arities,
-            floors=np.empty(self.variables),
-            table_rows=max(1, self.problem.score.effort(table)),
-        )
-
     def grow(self, work: float | None) -> bool:
         """Score the sets of the next size, and tell whether to go on."""
         if self.size >= self.depths.max():
             return False
-        chosen = self.unlimited & (self.depths > self.size)
-        budget = work if work is not None else WORK if chosen.any() else math.inf
-        left = max(0.0, budget - self.spent)
-        counts, cost = self._count(left)
-        if self.bounds.after and 2 * self.last_cost < min(cost, self._cost_by_totals(counts), left):
-            self._close()
-            counts, cost = self._count(left)
-        if min(cost, self._cost_by_totals(counts)) > left:
-            if work is not None and (self.depths[~self.unlimited] > self.size).any():
+        chosen = (self.depths[self.unlimited] > self.size).any()
+        left = max(0.0, (work if work is not None else WORK if chosen else math.inf) - self.spent)
+        counts, singly, by_totals = self._count(left)
+        if self.listing.bounds.after and 2 * self.last_cost < min(singly, by_totals, left):
+            self.shares = self._gather(tasks.close, self.shares, self.last_cost)
+            self.spent, left = self.spent + self.last_cost, left - self.last_cost
+            counts, singly, by_totals = self._count(left)
+        if min(singly, by_totals) > left:
+            if work is not None and self._asked_for(self.size + 1):
                 self.stopped = OUT_OF_WORK
                 return False
-            self._set_limit([families for families in self.open if families.count])
-            counts, cost = self._count(math.inf)
-        if not sum(counts) or self._out_of_time():
-            return False
+            self._set_limit()
+            counts, singly, by_totals = self._count(math.inf)
         opens = self.size + 1 < self.depths.max()
         if opens and sum(counts) * (12 + 2 * self.size) > self.memory / 4:
-            if (self.depths[~self.unlimited] > self.size + 1).any():
-                self.stopped = OUT_OF_MEMORY
-                return False
-            opens = False
-        if not self._score(counts, cost, opens):
+            opens, self.stopped = False, OUT_OF_MEMORY if self._asked_for(self.size + 2) else None
+        if self.stopped or not sum(counts) or not self._score(counts, singly, by_totals, opens):
             return False
         self.size += 1
         if not opens:
-            self._set_limit(None)
+            self._set_limit(all_open=True)
         return opens
 
-    def _set_limit(self, still_open: list[Families] | None) -> None:
-        """Let no variable go beyond the present size, unless the user's own limit asks for it."""
+    def _asked_for(self, size: int) -> bool:
+        """Tell whether a limit that the user gave calls for sets of this size."""
+        return bool((self.depths[~self.unlimited] >= size).any())
+
+    def _set_limit(self, *, all_open: bool = False) -> None:
+        """Let no variable go beyond the present size, unless the user's own limit calls for it."""
         cut = self.unlimited & (self.depths > self.size)
         self.depths[cut] = self.size
-        if still_open is not None:
-            is_open = np.zeros(self.variables, np.bool_)
-            for families in still_open:
-                is_open[families.rows[: families.count, 0]] = True
-            cut &= is_open
-        if cut.any():
+        is_open = np.full(self.variables, all_open)
+        for share in self.shares:
+            is_open[share.rows[:, 0]] = True
+        if (cut & is_open).any():
             self.limit = self.size
-            self.unfinished.update(np.flatnonzero(cut).tolist())
+            self.unfinished.update(np.flatnonzero(cut & is_open).tolist())
 
-    def _out_of_time(self) -> bool:
-        if self.problem.clock.expired():
-            self.stopped = self.problem.clock.stopped
-        return self.stopped is not None
+    def _map(
+        self, task: Callable[..., Any], items: Sequence[Any], cost: float, level: Level, near: bool
+    ) -> Iterator[tuple[int, Any]]:
+        """Run tasks where it pays. Those that mostly read large arrays stay `near` them."""
+        run = self.problem.run
+        executor = executor_for() if near or cost < _WORK_FOR_A_CLUSTER else run.executor
+        threads = self.threads if cost > _WORK_FOR_THREADS else 1
+        yield from executor.map(task, level, items, clock=run.clock, threads=threads)
+        if run.clock.expired():
+            raise _OutOfTimeError
 
-    def _each(self, cost: float, task: Callable[[int], Any]) -> None:
-        """Run a task for each walker, on threads if that pays."""
+    def _gather(
+        self,
+        task: Callable[..., Any],
+        items: Sequence[Any],
+        cost: float,
+        totals: tuple[Floats, ...] = (),
+    ) -> list[Any]:
+        level = Level(self.listing, self.size, self.depths, *totals)
+        answers = dict(self._map(task, items, cost, level, bool(totals) or task is tasks.count))
+        return [answers[at] for at in range(len(items))]
 
-        def run(share: int) -> None:
-            with python_errors():
-                task(share)
+    def _count(self, left: float) -> tuple[list[int], float, float]:
+        """Count each share's next families, and return the work of scoring them in either way."""
+        items = [(share, left / costs.WORK_TO_LIST) for share in self.shares]
+        walking = 100 * sum(len(share.rows) for share in self.shares)
+        counts, cells = zip(*self._gather(tasks.count, items, walking), strict=True)
+        singly, by_totals = costs.of_tables(self.listing, sum(counts), sum(cells)), math.inf
+        stored = math.comb(self.variables + 1, self.size + 2)
+        if self.totals is not None and 8 * stored < self.memory / 2:
+            by_totals = costs.of_totals(self.listing, self.size + 2, sum(counts))
+        return list(counts), singly, by_totals
 
-        threaded = len(self.walkers) > 1 and cost > _WORK_PER_THREAD
-        list((self.pool.map if threaded else map)(run, range(len(self.walkers))))
+    def _larger_totals(self, cost: float) -> Floats:
+        size, pieces = self.size + 2, 1 if cost < _WORK_FOR_THREADS else 4 * len(self.shares)
+        # The sets whose largest member is below v number about v ** size.
+        stops = np.unique(np.rint(self.variables * np.linspace(0, 1, pieces + 1) ** (1 / size)))
+        ranges = [range(int(a), int(b)) for a, b in itertools.pairwise(stops)][::-1]
+        larger = np.empty(math.comb(self.variables, size))
+        level = Level(self.listing, self.size, self.depths, self.totals)
+        for at, piece in self._map(tasks.add_up, ranges, cost, level, False):
+            larger[math.comb(ranges[at].start, size) :][: len(piece)] = piece
+        return larger
 
-    def _cost(self, tables: float, cells: float) -> float:
-        table = self.problem.scoring.table
-        if "continuous" in table.kinds:
-            return tables * (80 + self.problem.score.effort(table))
-        return 80 * tables + min(cells * (4 + table.rows / 1000), tables * table.rows * 6)
-
-    def _cost_by_totals(self, counts: list[int]) -> float:
-        tables = math.comb(self.variables, self.size + 2)
-        stored = tables + math.comb(self.variables, self.size + 1)
-        if self.totals is None or 8 * stored > self.memory / 2:
-            return math.inf
-        cells = np.eye(1, self.size + 3)[0]  # of all tables of 0, 1, 2... variables together
-        for arity in self.arities.tolist():
-            cells[1:] += arity * cells[:-1]
-        return self._cost(tables, float(cells[-1])) + _WORK_TO_LIST * sum(counts)
-
-    def _count(self, left: float) -> tuple[list[int], float]:
-        """Count each walker's next families, and return what scoring each one singly costs."""
-        nothing, enough = new_families(0, 0), left / _WORK_TO_LIST
-        walks = [
-            Walk(
-                walker=walker,
-                open=families,
-                opened=nothing,
-                found=nothing,
-                lookup=(),
-                enough=enough,
-            )
-            for walker, families in zip(self.walkers, self.open, strict=True)
+    def _score(self, counts: list[int], singly: float, by_totals: float, opens: bool) -> bool:
+        """Score the next families, and tell whether those worth keeping had room."""
+        known: tuple[Floats, ...] = ()
+        if self.totals is not None and by_totals < singly:
+            larger = self._larger_totals(by_totals)
+            known = (self.totals, larger) if np.isfinite(self.totals.sum() + larger.sum()) else ()
+        self.totals = known[1] if known else None
+        self.spent, self.last_cost = self.spent + min(singly, by_totals), singly
+        items = [
+            (share, count * opens, min(count, self.room + 1))
+            for share, count in zip(self.shares, counts, strict=True)
         ]
-        self._each(100 * sum(f.count for f in self.open), lambda at: frontier.extend(walks[at]))
-        counts = [walk.families for walk in walks]
-        return counts, self._cost(sum(counts), sum(walk.cells for walk in walks))
-
-    def _close(self) -> None:
-        after, table = self.bounds.after, self.problem.scoring.table
-        assert after is not None
-
-        def close(share: int) -> None:
-            walker = self.walkers[share]
-            frontier.close(walker, self.open[share], after.bind(table, walker.request))
-
-        self._each(self.last_cost, close)
-        self.spent += self.last_cost
-
-    def _lookup(self, cost: float) -> tuple[Callback, ...]:
-        """Work out the totals of the next size, and return what answers from them."""
-        assert self.totals is not None
-        both, shares = (
-            totals.next_totals(self.totals, self.variables, self.size + 1),
-            len(self.open),
-        )
-        members = np.tile(np.arange(1, self.size + 2, dtype=np.int32), (shares, 16))  # kept apart
-        self._each(cost, lambda at: totals.fill(both, self.walkers[at], members[at], at, shares))
-        if self._out_of_time() or not np.isfinite(both.larger).all():
-            return ()
-        self.totals = both.larger
-        return (Callback.compiled(totals.look_up, both, Request),)
-
-    def _score(self, counts: list[int], cost: float, opens: bool) -> bool:
-        by_totals = self._cost_by_totals(counts)
-        lookup = self._lookup(by_totals) if by_totals < cost else ()
-        self.totals = self.totals if lookup else None
-        self.spent, self.last_cost = self.spent + min(cost, by_totals), cost
-        walks = [
-            Walk(
-                walker=walker,
-                open=families,
-                opened=new_families(count * opens, self.size + 1),
-                found=new_families(min(count, self.capacity + 1), self.size + 1),
-                lookup=lookup,
-                scoring=True,
-            )
-            for walker, families, count in zip(self.walkers, self.open, counts, strict=True)
-        ]
-        listing = _WORK_TO_LIST * sum(counts)
-        self._each(listing if lookup else cost, lambda at: frontier.extend(walks[at]))
-        stats = self.problem.stats
-        stats["families"] = stats.get("families", 0) + sum(counts)
-        if sum(walker.kept.count for walker in self.walkers) > self.capacity:
-            if (self.depths[~self.unlimited] > self.size).any():
-                self.stopped = OUT_OF_MEMORY
-            self._set_limit(self.open)
+        cost = costs.WORK_TO_LIST * sum(counts) if known else singly
+        answers = self._gather(tasks.score, items, cost, known)
+        self.problem.stats["families"] = self.problem.stats.get("families", 0) + sum(counts)
+        self.room -= sum(len(scores) for _, _, scores in answers)
+        if self.room < 0:
+            self.stopped = OUT_OF_MEMORY if self._asked_for(self.size + 1) else None
+            self._set_limit()
             return False
-        self.found += [walk.found for walk in walks]
-        self.open = [walk.opened for walk in walks]
-        return not self._out_of_time()
+        self.shares = [share for share, _, _ in answers]
+        self.found += [(rows, scores) for _, rows, scores in answers]
+        return True
 
     def cache(self) -> Cache:
-        variables = self.variables
-        parts = [np.arange(variables, dtype=np.int16)[:, None]]
-        parts += [found.rows[: found.count] for found in self.found]
-        rows = np.vstack([padded(part, parts[-1].shape[1], variables) for part in parts])
-        scores = np.concatenate([self.base, *(found.scores[: found.count] for found in self.found)])
-        members = np.hstack([rows[:, 1:], self.required[rows[:, 0]]])
-        sets = ParentSets.sorting(variables, rows[:, 0], scores, members)
+        parts, scores = zip(*self.found, strict=True)
+        rows = np.vstack([padded(part, parts[-1].shape[1], self.variables) for part in parts])
+        members = np.hstack([rows[:, 1:], self.listing.required[rows[:, 0]]])
+        sets = ParentSets.sorting(self.variables, rows[:, 0], np.concatenate(scores), members)
         return Cache(sets, self.limit, tuple(sorted(self.unfinished)), self.stopped, self.spent)

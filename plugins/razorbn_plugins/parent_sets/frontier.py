@@ -25,7 +25,7 @@ from razorbn.limits import MAX_FAMILY_CELLS
 from razorbn.request import Request
 from razorbn_plugins.parent_sets.kept import TIE, Kept, keep_unless_beaten
 
-_TIMED_BATCH = 50_000_000  # families times rows, between two looks at the clock
+_TIMED_BATCH = 50_000_000  # families times effort, between two looks at the clock
 
 
 @struct
@@ -43,19 +43,18 @@ def new_families(capacity: int, parents: int) -> Families:
 
 @struct
 class Walker(Struct):
-    """What a thread keeps from one size to the next."""
+    """The rules of the listing, and one thread's means of asking the score."""
 
     request: Request
     score: Callback
     before: tuple[Callback, ...]
-    kept: Kept
     alarm: Alarm
     allowed: Bools2
     required: Codes2
     depths: Ints  # how many parents each child may have beyond the required ones
     arities: Ints
     floors: Floats  # for each of the request's others, what some subset is known to score
-    table_rows: int
+    effort: int
 
 
 @struct
@@ -63,6 +62,7 @@ class Walk(Struct):
     """In `open` and `opened`, a score is that of the best subset known, the set itself included."""
 
     walker: Walker
+    kept: Kept
     open: Families
     opened: Families
     found: Families
@@ -144,10 +144,10 @@ def _score_others(walk: Walk, row: Codes, looked_up: bool) -> bool:
         if not score < np.inf:
             raise PluginError("the score gave NaN or infinity; use -inf to rule a family out")
         if score > best + TIE:
-            if walker.kept.count == len(walker.kept.keys):
+            if walk.kept.count == len(walk.kept.keys):
                 return False
             _append(found, row, request.others[at], score)
-            beaten = keep_unless_beaten(walker.kept, row[0], found.rows[found.count - 1][1:], score)
+            beaten = keep_unless_beaten(walk.kept, row[0], found.rows[found.count - 1][1:], score)
             found.count -= beaten > -np.inf
             best = max(score, beaten)
         if opens:
@@ -159,7 +159,7 @@ def _score_others(walk: Walk, row: Codes, looked_up: bool) -> bool:
 def extend(walk: Walk) -> bool:
     """Count, or with `scoring` score, the sets one larger than the open ones. False if cut off."""
     walker, request, rows = walk.walker, walk.walker.request, walk.open.rows
-    size, eldest, batch = rows.shape[1], 0, 1 + _TIMED_BATCH // walker.table_rows
+    size, eldest, batch = rows.shape[1], 0, 1 + _TIMED_BATCH // walker.effort
     for entry in range(walk.open.count):
         if not _shares_prefix(rows, eldest, entry):
             eldest = entry
@@ -174,11 +174,11 @@ def extend(walk: Walk) -> bool:
             work = 100 + 5 * min(batch, stop - start)
             if not walk.scoring:
                 for at in range(request.count):
-                    walk.cells += min(cells * walker.arities[request.others[at]], walker.table_rows)
+                    walk.cells += min(cells * walker.arities[request.others[at]], walker.effort)
                 if walk.families > walk.enough:
                     return False
             elif request.count:
-                work += 0 if looked_up else request.count * (200 + walker.table_rows)
+                work += 0 if looked_up else request.count * (200 + walker.effort)
                 if not _score_others(walk, rows[entry], looked_up):
                     return False
             if out_of_time(walker.alarm, work):
@@ -187,8 +187,8 @@ def extend(walk: Walk) -> bool:
 
 
 @kernel
-def close(walker: Walker, families: Families, ceiling: Callback) -> None:
-    """Drop the open sets whose supersets are all under a ceiling that a subset reaches."""
+def close(walker: Walker, families: Families) -> None:
+    """Drop the open sets that no superset can improve on. The walker's score is a ceiling."""
     request, rows, scores = walker.request, families.rows, families.scores
     last, first, count = rows.shape[1] - 1, 0, 0
     while first < families.count:
@@ -198,14 +198,14 @@ def close(walker: Walker, families: Families, ceiling: Callback) -> None:
             stop += 1
         _ask_about(walker, rows[first][:last])
         request.count = stop - first
-        call(ceiling, request)
+        call(walker.score, request)
         for entry in range(first, stop):
             if not request.values[entry - first] <= scores[entry]:
                 for at in range(last + 1):
                     rows[count, at] = rows[entry, at]
                 scores[count] = scores[entry]
                 count += 1
-        if out_of_time(walker.alarm, request.count * (200 + walker.table_rows)):
+        if out_of_time(walker.alarm, request.count * (200 + walker.effort)):
             break
         first = stop
     families.count = count

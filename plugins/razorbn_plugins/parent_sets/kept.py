@@ -1,6 +1,6 @@
 """The store of parent sets that score higher than each of their subsets."""
 
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from razorbn_plugins.parent_sets.sets import ParentSets
 TIE: Final = 1e-9
 """A set must beat its subsets by this much, which is more than rounding can."""
 
-_BUCKETS = 2**17
+_BUCKETS = 2**16
 _WIDEST_LOOKUP = 24  # a larger set is kept unchecked, rather than look up all its subsets
 
 
@@ -26,13 +26,39 @@ class Kept(Struct):
     count: int = 0
 
 
-def new_kept(capacity: int) -> Kept:
-    return Kept(
-        buckets=np.zeros(min(_BUCKETS, 1 << capacity.bit_length()), np.int32),
-        chain=np.empty(capacity, np.int32),
-        keys=np.empty(capacity, np.int64),
-        scores=np.empty(capacity),
+class Stored(NamedTuple):
+    """A `Kept` at rest."""
+
+    chain: Ints
+    keys: Longs
+    scores: Floats
+    buckets: Ints
+
+
+def reopen(stored: Stored | None, room: int) -> Kept:
+    """Take up a store, or begin one, with room for so many more families."""
+    count = len(stored.keys) if stored else 0
+    kept = Kept(
+        buckets=stored.buckets.copy()
+        if stored and count
+        else np.zeros(room and _BUCKETS, np.int32),
+        chain=np.empty(count + room, np.int32),
+        keys=np.empty(count + room, np.int64),
+        scores=np.empty(count + room),
+        count=count,
     )
+    if stored:
+        kept.chain[:count], kept.keys[:count], kept.scores[:count] = stored[:3]
+    return kept
+
+
+def store(kept: Kept) -> Stored:
+    chain, keys, scores = (
+        kept.chain[: kept.count],
+        kept.keys[: kept.count],
+        kept.scores[: kept.count],
+    )
+    return Stored(chain.copy(), keys.copy(), scores.copy(), kept.buckets)
 
 
 @routine
@@ -74,5 +100,7 @@ def _mark_unbeaten(
 def unbeaten_rows(sets: ParentSets) -> Longs:
     """List the rows that score higher than each of their subsets among the rows."""
     rows = np.argsort(sets.sizes, kind="stable")
-    _mark_unbeaten(new_kept(len(sets)), sets.children, sets.members, sets.sizes, sets.scores, rows)
+    _mark_unbeaten(
+        reopen(None, len(sets)), sets.children, sets.members, sets.sizes, sets.scores, rows
+    )
     return np.sort(rows[rows >= 0])

@@ -5,8 +5,6 @@ then x with the parents W scores F(W + x) - F(W), and a table of k variables is 
 rather than k times. Sets are stored by size, at their colexicographic rank.
 """
 
-import math
-
 import numpy as np
 
 from razorbn.clock import out_of_time
@@ -25,39 +23,33 @@ class Totals(Struct):
     size: int
 
 
-def next_totals(smaller: Floats, variables: int, size: int) -> Totals:
-    """Make room for the sets that are one larger."""
+def new_totals(smaller: Floats, larger: Floats, variables: int, size: int) -> Totals:
     choose = np.ones((size + 2, variables + 1), np.int64)
     for k in range(1, size + 2):
         choose[k] = np.cumsum(choose[k - 1]) - choose[k - 1]
-    larger = np.empty(math.comb(variables, size + 1))
     return Totals(smaller=smaller, larger=larger, choose=choose, size=size)
 
 
 @kernel
-def fill(totals: Totals, walker: Walker, members: Ints, share: int, shares: int) -> None:
-    """Work out one thread's share of `larger`. `members` starts as 1, 2, ..., size."""
+def fill(totals: Totals, walker: Walker, members: Ints, stop: int) -> None:
+    """Fill `larger` with the sets from those that extend `members` to those that reach `stop`."""
     request, choose, size = walker.request, totals.choose, totals.size
-    variables, turn = len(walker.depths), 0
-    while members[size - 1] < variables:
-        if turn % shares == share:
-            # The largest member is the child, and each variable below the smallest is added.
-            parents = 0
-            for at in range(size - 1):
-                request.given[at] = members[at]
-                parents += choose[at + 2, members[at]]
-            family = parents + choose[size + 1, members[size - 1]]
-            for other in range(members[0]):
-                request.others[other] = other
-            request.target, request.size, request.count = members[size - 1], size - 1, members[0]
-            call(walker.score, request)
-            for other in range(members[0]):
-                totals.larger[family + other] = (
-                    totals.smaller[parents + other] + request.values[other]
-                )
-            if out_of_time(walker.alarm, members[0] * (200 + walker.table_rows)):
-                return
-        turn += 1
+    filled = 0
+    while members[size - 1] < stop:
+        # The largest member is the child, and each variable below the smallest is added in turn.
+        parents = 0
+        for at in range(size - 1):
+            request.given[at] = members[at]
+            parents += choose[at + 2, members[at]]
+        for other in range(members[0]):
+            request.others[other] = other
+        request.target, request.size, request.count = members[size - 1], size - 1, members[0]
+        call(walker.score, request)
+        for other in range(members[0]):
+            totals.larger[filled + other] = totals.smaller[parents + other] + request.values[other]
+        filled += members[0]
+        if out_of_time(walker.alarm, members[0] * (200 + walker.effort)):
+            return
         at = 0
         while at < size - 1 and members[at] + 1 == members[at + 1]:
             members[at] = at + 1

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from razorbn import DAG, Findings, Problem, Strategy
 from razorbn_plugins.local_search.starts import Start
-from razorbn_plugins.parent_sets.building import Cache, build_parent_sets, likely_work
+from razorbn_plugins.parent_sets.building import Cache, build_parent_sets
+from razorbn_plugins.parent_sets.costs import likely_work
 from razorbn_plugins.parent_sets.sets import ParentSets, as_members
 from razorbn_plugins.solvers import claims, cycles, dynamic, parts
 from razorbn_plugins.solvers.parts import Part

@@ -1,0 +1,43 @@
+"""The work of listing parent sets, in units of about a nanosecond, from sizes alone."""
+
+import math
+from typing import Final
+
+import numpy as np
+
+from razorbn import Problem
+from razorbn_plugins.parent_sets.tasks import Listing
+
+WORK_TO_LIST: Final = 10
+"""Per family, besides scoring it."""
+
+_WORK_PER_TABLE = 80
+
+
+def of_tables(listing: Listing, tables: float, cells: float) -> float:
+    """Price the scoring of families that have so many cells in all."""
+    table = listing.table
+    if "continuous" in table.kinds:
+        return tables * (_WORK_PER_TABLE + listing.score.effort(table))
+    return tables * _WORK_PER_TABLE + min(cells * (4 + table.rows / 1000), tables * table.rows * 6)
+
+
+def of_totals(listing: Listing, size: int, families: int) -> float:
+    """Price the totals of all sets of a size, and looking families up in them."""
+    cells = np.eye(1, size + 1)[0]  # of all tables of 0, 1, 2... variables together
+    for arity in listing.arities.tolist():
+        cells[1:] += arity * cells[:-1]
+    tables = math.comb(len(listing.arities), size)
+    return of_tables(listing, tables, float(cells[-1])) + WORK_TO_LIST * families
+
+
+def likely_work(problem: Problem) -> float:
+    """Guess, on the low side, what listing every useful set would take."""
+    constraints, depth = problem.constraints, problem.table.rows.bit_length() - 3
+    choices, limits = constraints.allowed.sum(axis=1).tolist(), constraints.max_parents.tolist()
+    families = sum(
+        math.comb(free, size)
+        for free, most in zip(choices, limits, strict=True)
+        for size in range(min(most, depth) + 1)
+    )
+    return 2 * WORK_TO_LIST * families

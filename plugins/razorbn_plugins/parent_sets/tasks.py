@@ -1,0 +1,150 @@
+"""The pieces of work that build the cache. Each takes and gives plain data, to run anywhere."""
+
+import functools
+import math
+from typing import Any, NamedTuple
+
+import attrs
+import numpy as np
+
+from razorbn import Score, Table
+from razorbn.clock import Clock
+from razorbn.compiled import Bools2, Callback, Codes2, Floats, Ints, python_errors
+from razorbn.compiled.callback import NoState
+from razorbn.components.score import Bounds, bounds_of
+from razorbn.constraints import Constraints
+from razorbn.request import Request, new_request
+from razorbn_plugins.parent_sets import frontier, totals
+from razorbn_plugins.parent_sets.frontier import Families, Walk, Walker, new_families
+from razorbn_plugins.parent_sets.kept import Stored, reopen, store
+from razorbn_plugins.parent_sets.sets import as_members
+
+
+@attrs.frozen(eq=False, slots=False)
+class Listing:
+    """What is to be listed."""
+
+    table: Table
+    score: Score
+    constraints: Constraints
+
+    def __getstate__(self) -> dict[str, Any]:
+        return attrs.asdict(self, recurse=False)  # without the bounds, which hold addresses
+
+    @functools.cached_property
+    def bounds(self) -> Bounds:
+        return bounds_of(self.score, self.table, self.constraints.required)
+
+    @functools.cached_property
+    def required(self) -> Codes2:
+        return as_members(self.constraints.required.parent_numbers, len(self.table.names))
+
+    @functools.cached_property
+    def optional(self) -> Bools2:
+        """The arcs that are allowed and not required, with a spare column."""
+        optional = np.pad(self.constraints.allowed, ((0, 0), (0, 1)))
+        optional[np.arange(len(optional))[:, None], self.required] = False
+        return optional
+
+    @functools.cached_property
+    def arities(self) -> Ints:
+        return np.array([arity or 1 for arity in self.table.arities], np.int32)
+
+
+class Level(NamedTuple):
+    """What all tasks for one size of set share."""
+
+    listing: Listing
+    size: int
+    """That of the open sets, not counting required parents."""
+    depths: Ints
+    smaller: Floats | None = None
+    larger: Floats | None = None
+    """With `smaller`, the totals from which to look scores up."""
+
+    def walker(self, clock: Clock, score: Score | None) -> Walker:
+        listing, table = self.listing, self.listing.table
+        request, before = new_request(len(self.depths)), listing.bounds.before
+        return Walker(
+            request=request,
+            score=score.bind(table, request) if score else Callback(function=0, state=NoState()),
+            before=(before.bind(table, request),) if before else (),
+            alarm=clock.alarm(),
+            allowed=listing.optional,
+            required=listing.required,
+            depths=self.depths,
+            arities=listing.arities,
+            floors=np.empty(len(self.depths)),
+            effort=max(1, listing.score.effort(table)),
+        )
+
+
+class Share(NamedTuple):
+    """Some of the children: their open sets, and the scores of all that they have kept."""
+
+    rows: Codes2
+    floors: Floats
+    stored: Stored
+
+    def families(self) -> Families:
+        return Families(rows=self.rows, scores=self.floors, count=len(self.rows))
+
+
+def count(level: Level, item: tuple[Share, float], clock: Clock) -> tuple[int, float]:
+    """Count the next families and their cells, or stop on passing a number of families."""
+    (share, enough), nothing = item, new_families(0, 0)
+    walk = Walk(
+        walker=level.walker(clock, None),
+        kept=reopen(None, 0),
+        open=share.families(),
+        opened=nothing,
+        found=nothing,
+        lookup=(),
+        enough=enough,
+    )
+    with python_errors():
+        frontier.extend(walk)
+    return walk.families, walk.cells
+
+
+def close(level: Level, share: Share, clock: Clock) -> Share:
+    """Drop the open sets that the score's second ceiling rules out extending."""
+    families = share._replace(rows=share.rows.copy(), floors=share.floors.copy()).families()
+    with python_errors():
+        frontier.close(level.walker(clock, level.listing.bounds.after), families)
+    return Share(families.rows[: families.count], families.scores[: families.count], share.stored)
+
+
+def score(level: Level, item: tuple[Share, int, int], clock: Clock) -> tuple[Share, Codes2, Floats]:
+    """Score the next families, given room for so many to open and so many to keep."""
+    share, to_open, to_keep = item
+    lookup: tuple[Callback, ...] = ()
+    if level.smaller is not None and level.larger is not None:
+        known = totals.new_totals(level.smaller, level.larger, len(level.depths), level.size + 1)
+        lookup = (Callback.compiled(totals.look_up, known, Request),)
+    walk = Walk(
+        walker=level.walker(clock, level.listing.score),
+        kept=reopen(share.stored, to_keep),
+        open=share.families(),
+        opened=new_families(to_open, level.size + 1),
+        found=new_families(to_keep, level.size + 1),
+        lookup=lookup,
+        scoring=True,
+    )
+    with python_errors():
+        frontier.extend(walk)
+    opened, found = walk.opened, walk.found
+    following = Share(opened.rows[: opened.count], opened.scores[: opened.count], store(walk.kept))
+    return following, found.rows[: found.count].copy(), found.scores[: found.count].copy()
+
+
+def add_up(level: Level, children: range, clock: Clock) -> Floats:
+    """Work out the totals of the next families' sets whose largest member is among `children`."""
+    assert level.smaller is not None
+    size = level.size + 1
+    larger = np.empty(math.comb(children.stop, size + 1) - math.comb(children.start, size + 1))
+    both = totals.new_totals(level.smaller, larger, len(level.depths), size)
+    members = np.array([*range(1, size), max(size, children.start)], np.int32)
+    with python_errors():
+        totals.fill(both, level.walker(clock, level.listing.score), members, children.stop)
+    return larger
