@@ -1,6 +1,7 @@
 """What learning returns."""
 
 import functools
+import html
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -8,11 +9,14 @@ import attrs
 
 from razorbn.changes import ScoreChanges
 from razorbn.data.table import Table
-from razorbn.errors import DataError
+from razorbn.errors import DataError, GraphError
 from razorbn.files import StrPath
-from razorbn.graph import CPDAG, DAG
+from razorbn.graph import CPDAG, DAG, Arc
+from razorbn.notebook import picture
+from razorbn.support import Support
 
 if TYPE_CHECKING:
+    from razorbn.components.explainer import Explanation
     from razorbn.network import Network
 
 
@@ -64,6 +68,15 @@ class Result:
 
         return summarise(self)
 
+    def _repr_html_(self) -> str:
+        from razorbn.summary import headlines
+
+        lines = "<br>".join(map(html.escape, headlines(self)))
+        return f"<p>{lines}</p>{self._repr_svg_() or ''}"
+
+    def _repr_svg_(self) -> str | None:
+        return picture(self, len(self.dag.arcs))
+
     def __getstate__(self) -> dict[str, Any]:
         done = {
             "cpdag": self.cpdag,
@@ -85,6 +98,38 @@ class Result:
     @property
     def recipe(self) -> Mapping[str, Any]:
         return self.record.recipe
+
+    @functools.cached_property
+    def support(self) -> Mapping[Arc, Support]:
+        """For each pair that any resample joins, in name order, how many do; else empty."""
+        pairs = self.record.details.get("support", {}).get("pairs", ())
+        return {(pair[0], pair[1]): Support(*pair) for pair in pairs}
+
+    def support_for(self, x: str, y: str) -> Support | None:
+        """Return the support of any two variables, or None if there were no resamples."""
+        if "support" not in self.record.details:
+            return None
+        if self.dag.number(x) > self.dag.number(y):
+            return self.support.get((y, x), Support(y, x)).turned()
+        return self.support.get((x, y), Support(x, y))
+
+    def explain(self, x: str, y: str, table: Any = None) -> "Explanation":
+        """Tell why two variables are joined, or are not.
+
+        A large saved result needs its `table` for the score change of an absent edge.
+        """
+        from razorbn.components.explainer import explainers
+        from razorbn.evaluation import resolve_score, scoring_for
+
+        if self.dag.number(x) == self.dag.number(y):
+            raise GraphError(f"an edge joins two different variables, not {x!r} with itself")
+        result = self
+        if table is not None:
+            scored = scoring_for(self, table).table
+            result = attrs.evolve(
+                self, changes=ScoreChanges(self.dag, resolve_score(self, None), scored)
+            )
+        return explainers.get("default")().explain(result, x, y)
 
     def save(self, path: StrPath) -> None:
         """Write to a file, in the format that its extension names."""

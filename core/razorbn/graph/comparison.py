@@ -5,8 +5,10 @@ from typing import Any
 import attrs
 
 from razorbn.errors import GraphError, listing
+from razorbn.files import StrPath
 from razorbn.graph.cpdag import CPDAG
 from razorbn.graph.dag import DAG, Arc
+from razorbn.notebook import picture
 
 
 @attrs.frozen
@@ -19,6 +21,17 @@ class Comparison:
     """Joined in both, but reversed, or directed in only one."""
     shared: int
     """The number of pairs joined in both."""
+    truth: CPDAG = attrs.field(repr=False)
+    guess: CPDAG = attrs.field(repr=False)
+
+    def save(self, path: StrPath) -> None:
+        """Draw the differences, in the format that the file's extension names."""
+        from razorbn.storage import save
+
+        save(self, path)
+
+    def _repr_svg_(self) -> str | None:
+        return picture(self, self.shared + len(self.missing) + len(self.extra))
 
     @property
     def distance(self) -> int:
@@ -48,6 +61,8 @@ def compare(truth: Any, guess: Any) -> Comparison:
         extra=tuple(sorted(guessed.keys() - shared)),
         misdirected=tuple(sorted(pair for pair in shared if true[pair] != guessed[pair])),
         shared=len(shared),
+        truth=truth,
+        guess=guess,
     )
 
 

@@ -8,6 +8,7 @@ import attrs
 from razorbn.errors import GraphError
 from razorbn.graph.dag import DAG, Arc
 from razorbn.graph.partial import PartialGraph
+from razorbn.notebook import picture
 
 
 def _sorted_names(names: Iterable[str]) -> tuple[str, ...]:
@@ -43,6 +44,9 @@ class CPDAG:
             f"<CPDAG of {len(self.variables)} variables, {len(self.arcs)} arcs "
             f"and {len(self.edges)} undirected edges>"
         )
+
+    def _repr_svg_(self) -> str | None:
+        return picture(self, len(self.arcs) + len(self.edges))
 
     def to_partial(self) -> PartialGraph:
         number = DAG(self.variables).number

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Self
 
 from razorbn.errors import GraphError, unknown
+from razorbn.notebook import picture
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -54,6 +55,9 @@ class DAG:
 
     def __repr__(self) -> str:
         return f"<DAG of {len(self.variables)} variables and {len(self.arcs)} arcs>"
+
+    def _repr_svg_(self) -> str | None:
+        return picture(self, len(self.arcs))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, DAG) and (self.variables, self.arcs) == (

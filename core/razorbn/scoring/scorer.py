@@ -51,7 +51,7 @@ class Scorer(Struct):
     keys: Longs
     lookup: Ints
     pending: Ints
-    rows: int
+    rows: int  # what one family costs, as the rows of a table to count
     threads: int = 0
     stored: int = 0
     families: int = 0
@@ -71,7 +71,8 @@ class Scoring:
     ) -> None:
         self.table = table
         variables = len(table.names)
-        worthwhile = variables * variables * table.rows // _WORK_PER_THREAD + 1
+        effort = max(1, score.effort(table))
+        worthwhile = variables * variables * effort // _WORK_PER_THREAD + 1
         requests = [
             new_request(variables) for _ in range(min(threads, worthwhile) if score.threaded else 1)
         ]
@@ -85,7 +86,7 @@ class Scoring:
             keys=np.empty(slots, np.int64),
             lookup=np.zeros(2 << slots.bit_length(), np.int32),
             pending=np.empty(variables, np.int32),
-            rows=table.rows,
+            rows=effort,
             threads=1,
         )
 

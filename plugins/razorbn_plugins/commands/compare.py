@@ -9,7 +9,8 @@ import click
 @click.argument("truth")
 @click.argument("guess")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def compare(truth: str, guess: str, as_json: bool) -> None:
+@click.option("-o", "outputs", multiple=True, metavar="FILE", help="Draw it: .svg, .png or .pdf.")
+def compare(truth: str, guess: str, as_json: bool, outputs: tuple[str, ...]) -> None:
     """Tell how far the graph GUESS is from TRUTH.
 
     Each is a saved result, a network file, or a model string such as '[a][b|a]'. Their CPDAGs
@@ -19,6 +20,8 @@ def compare(truth: str, guess: str, as_json: bool) -> None:
     from razorbn.summary import printable
 
     found = evaluation.compare(truth, guess)
+    for output in outputs:
+        found.save(output)
     pairs = {"missing": found.missing, "extra": found.extra, "misdirected": found.misdirected}
     if as_json:
         figures = {"distance": found.distance, "precision": found.precision, "recall": found.recall}

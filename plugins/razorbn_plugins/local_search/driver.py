@@ -42,6 +42,8 @@ class LocalSearch:
             record=-np.inf,
         )
         self._start = problem.constraints.required
+        self.trace: list[list[float | None]] = []
+        """Seconds, score and (no) bound, after each climb that set a record."""
 
     def start_from(self, dag: DAG) -> None:
         """Stand on a graph that obeys the constraints."""
@@ -73,7 +75,10 @@ class LocalSearch:
         state.max_steps = UNLIMITED if max_steps is None else max_steps
         state.random_steps, state.tenure, state.patience = random_steps, tenure, patience
         state.temperature, state.cooling = temperature, cooling
-        return loop.REASONS[loop.run(state)]
+        record, reason = state.record, loop.run(state)
+        if state.record > record:
+            self.trace.append([self.problem.clock.elapsed, state.record, None])
+        return loop.REASONS[reason]
 
     @property
     def best(self) -> DAG:

@@ -35,12 +35,15 @@ class HillClimbing(Strategy):
     def run(self, problem: Problem, found: Findings) -> Findings:
         search = LocalSearch(problem, self.operators, ties=self.ties)
         search.start_from(self.start.graph(problem, found))
+        clock = problem.clock
         with problem.scoring.running():
             stopped = self.climb(search, 0)
+            clock.progress.total = self.restarts
             for _ in range(self.restarts):
-                if problem.clock.expired():
+                if clock.expired():
                     break
                 search.start_from(search.best)
                 stopped = self.climb(search, self.perturb)
-        problem.stats.update(moves=search.state.moves, stopped=stopped)
+                clock.progress.done += 1
+        problem.stats.update(moves=search.state.moves, stopped=stopped, trace=search.trace)
         return found.with_graph(search.best)

@@ -1,0 +1,1 @@
+"""Pictures of graphs, and plots of how a search or a fit went."""

@@ -1,0 +1,84 @@
+"""Plots of how a search went, and of how well its graphs fit rows that they have not seen."""
+
+import io
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from razorbn import Result, files
+from razorbn.assessment import Assessment
+from razorbn.errors import DataError
+from razorbn_plugins.pictures.strokes import BLUE, RED
+
+KINDS = ("svg", "png", "pdf")
+
+
+def new_axes(x_label: str, y_label: str) -> tuple[Figure, Axes]:
+    """Make a plot that needs no screen."""
+    figure = Figure(figsize=(6.4, 4), dpi=150, layout="constrained")
+    axes = figure.add_subplot()
+    axes.set_xlabel(x_label, parse_math=False)
+    axes.set_ylabel(y_label, parse_math=False)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.ticklabel_format(useOffset=False)
+    return figure, axes
+
+
+def check_plot_path(path: Path) -> None:
+    if files.suffix_of(path) not in KINDS:
+        raise DataError(f"cannot write {path}: a plot's name ends in .svg, .png or .pdf")
+    files.check_writable(path)
+
+
+def save_figure(figure: Figure, path: files.StrPath) -> None:
+    """Write a plot whole or not at all, in the format that its extension names."""
+    check_plot_path(Path(path))
+    drawn = io.BytesIO()
+    figure.savefig(drawn, format=files.suffix_of(Path(path)))
+    files.write_bytes(Path(path), drawn.getvalue())
+
+
+def progress_plot(result: Result) -> Figure:
+    """Plot the score, and the bound where a step had one, against time."""
+    if result.score is None:
+        raise DataError("this result's recipe has no score, so there is no progress to plot")
+    points: list[Any] = [point for step in result.stats["steps"] for point in step.get("trace", ())]
+    points.sort(key=lambda point: point[0])
+    points.append([result.stats["seconds"], result.score, result.bound])
+    seconds, scores, bounds = np.array(points, float).T
+    figure, axes = new_axes("Seconds", f"{result.recipe['score']['use']} score")
+    axes.step(seconds, scores, ".-", where="post", color=BLUE, label="Best graph")
+    if np.isfinite(bounds).any():
+        axes.step(seconds, bounds, ".--", where="post", color=RED, label="Bound")
+    axes.set_xlim(left=0)
+    axes.legend(frameon=False)
+    return figure
+
+
+def deviance_plot(assessments: Iterable[Assessment]) -> Figure:
+    """Plot training and held-out deviance against the number of parameters."""
+    points = sorted({(each.parameters, each.deviance, each.test_deviance) for each in assessments})
+    if not points or any(point[2] is None for point in points):
+        raise DataError("a plot of deviance needs models that were assessed on held-out rows")
+    parameters, training, held_out = np.array(points, float).T
+    figure, axes = new_axes("Free parameters", "Deviance per row")
+    axes.plot(parameters, training, ".-", color=BLUE, label="Training rows")
+    axes.plot(parameters, held_out, ".--", color=RED, label="Held-out rows")
+    best = held_out.argmin()
+    axes.plot(
+        parameters[best],
+        held_out[best],
+        "o",
+        color=RED,
+        fillstyle="none",
+        markersize=10,
+        label="Best on held-out rows",
+    )
+    if parameters.max() > 30 * parameters.min():
+        axes.set_xscale("log")
+    axes.legend(frameon=False)
+    return figure

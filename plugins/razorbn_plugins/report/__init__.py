@@ -1,0 +1,1 @@
+"""One HTML page that tells a whole result, and works offline."""
