@@ -105,7 +105,7 @@ def _variable(result: Result, network: Network | None, name: str) -> dict[str, A
     described = {
         "name": name,
         "kind": kinds[min(len(states), 2)],
-        "states": ", ".join(states[:_MOST_STATES]) + more,
+        "states": " · ".join(states[:_MOST_STATES]) + more,
     }
     if network is None:
         return described
