@@ -6,6 +6,7 @@ import numpy as np
 
 from razorbn.compiled import Floats, Floats2, Longs, Struct, struct
 from razorbn.errors import DataError
+from razorbn.moments.products import centred_products
 
 if TYPE_CHECKING:
     from razorbn.data.table import Table
@@ -16,7 +17,6 @@ JITTER: Final = 1e-10
 MAX_MASKED_CELLS: Final = 2**25
 """For the further matrices that interventions need."""
 
-_CHUNK_CELLS = 2**16
 _ROUNDING = 1e-13
 
 
@@ -63,18 +63,7 @@ def build_moments(table: "Table") -> Moments:
 def _covariances(values: Floats2, weights: Any) -> tuple[Floats2, Floats]:
     size, rows = values.shape
     total = float(rows if weights is None else weights.sum())
-    means = values @ (np.ones(rows) if weights is None else weights) / (total or 1)
-    matrix, sums = np.zeros((size, size)), np.zeros(size)
-    step = max(_CHUNK_CELLS // size, 4 * size)
-    for start in range(0, rows, step):
-        chunk = values[:, start : start + step] - means[:, None]
-        roots = np.ones(chunk.shape[1])
-        if weights is not None:
-            roots = np.sqrt(weights[start : start + step])
-            chunk *= roots
-        matrix += chunk @ chunk.T
-        sums += chunk @ roots
-    matrix -= np.outer(sums, sums / (total or 1))  # what rounding left of the means
+    matrix, means = centred_products(values, weights)
     matrix /= total or 1
     constant = matrix.diagonal() <= (_ROUNDING * means) ** 2 + np.finfo(float).tiny / JITTER
     if constant.any():
