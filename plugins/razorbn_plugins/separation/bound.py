@@ -37,7 +37,6 @@ class Memo(Struct):
     keys: Longs
     values: Floats
     count: int = 0
-    room: int = 0
 
 
 @struct
@@ -100,7 +99,7 @@ def recall(memo: Memo, key: int) -> float:
 @inlined
 def jot(log: Memo, key: int, value: float) -> None:
     """Append to a plain list, while it has room."""
-    if log.count < log.room:
+    if log.count < len(log.keys):
         log.keys[log.count], log.values[log.count] = key, value
         log.count += 1
 

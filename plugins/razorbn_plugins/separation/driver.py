@@ -14,7 +14,7 @@ from razorbn_plugins.separation import bound, bridge
 from razorbn_plugins.separation.loop import Searcher, search_rank
 from razorbn_plugins.separation.screening import SAVINGS, new_screen, new_side
 from razorbn_plugins.separation.state import Limits, Skeleton, freeze
-from razorbn_plugins.separation.tester import Testing, shard_count
+from razorbn_plugins.separation.tester import SHARDS, Testing, shard_count
 
 
 @attrs.frozen(kw_only=True)
@@ -65,16 +65,13 @@ class SkeletonSearch:
     def _run_rank(self, memo: bound.Memo) -> bound.Memo:
         stable = self.settings.stable
         shards = shard_count(self.skeleton.open_count) if stable else 1
-        # Each shard has its own share of the memory, so that threads change nothing that is kept.
-        room = int(self.problem.run.recipe.cache_megabytes * 2**20) // bound.BYTES_PER_ENTRY
         logs: list[tuple[Longs, Floats]] = []
         for searcher in self._searchers.values():
             searcher.critical.values.fill(np.nan)
 
         def search(thread: int, shard: int) -> None:
-            searcher = self._searchers.get(thread) or self._new_searcher(thread, room)
+            searcher = self._searchers.get(thread) or self._new_searcher(thread)
             log = searcher.log
-            log.room = room // shards
             search_rank(searcher, memo, shard, shards)
             logs.append((log.keys[: log.count].copy(), log.values[: log.count].copy()))
 
@@ -82,9 +79,12 @@ class SkeletonSearch:
         self.testing.share(search, shards, threaded=compiled)
         return bound.hashed(*map(np.concatenate, zip(*logs, strict=True)))
 
-    def _new_searcher(self, thread: int, room: int) -> Searcher:
+    def _new_searcher(self, thread: int) -> Searcher:
         size, settings = len(self.testing.table.names), self.settings
         positions, subset = np.empty((2, size), np.int32)
+        # Each shard has its own share of the memory, so that threads change nothing that is kept.
+        room = int(self.problem.run.recipe.cache_megabytes * 2**20) // bound.BYTES_PER_ENTRY
+        room //= SHARDS if settings.stable else 1
         skipper = np.zeros(1, np.int64)
         side = new_side(self.skeleton)
         callbacks = tuple(

@@ -204,7 +204,7 @@ class Testing:
 
         if threaded and self.threads > 1:
             work(0, until=time.perf_counter() + _SECONDS_WORTH_THREADS / 3)
-            if len(waiting) > max(1, 0.75 * shards):
+            if len(waiting) > max(1, shards // 2):
                 from concurrent.futures import ThreadPoolExecutor
 
                 helpers = range(1, min(self.threads, len(waiting)))
@@ -233,7 +233,7 @@ class Testing:
 
 
 def shard_count(items: int) -> int:
-    return min(SHARDS, -(-items // 4))
+    return min(SHARDS, math.isqrt(items))
 
 
 def _next(waiting: "collections.deque[int]") -> int | None:

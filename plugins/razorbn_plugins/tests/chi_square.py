@@ -6,9 +6,24 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from razorbn.compiled import Floats, kernel, routine
+from razorbn.compiled import Floats, inlined, kernel, routine
 
 _PRECISION = 1e-13
+_MOST_TERMS = 20
+_BEFORE_UNDERFLOW = 600
+
+
+@inlined
+def _log_finite_sum(x: float, freedom: int) -> float:
+    """For whole degrees of freedom: Abramowitz and Stegun's 26.4.4 and 26.4.5."""
+    odd, root = freedom & 1, math.sqrt(x)
+    total = math.erfc(root) if odd else 0.0
+    if freedom > 1:
+        term = math.exp(-x) * (2 * root / math.sqrt(math.pi) if odd else 1.0)
+        for step in range(1, freedom // 2 + 1):
+            total += term
+            term *= x / (step + odd / 2)
+    return math.log(min(total, 1.0))
 
 
 @routine
@@ -19,6 +34,8 @@ def log_tail(statistic: float, freedom: float) -> float:
     if not statistic + freedom < np.inf:
         return -statistic - 0.0 * freedom  # minus infinity, or NaN from NaN
     a, x = freedom / 2, statistic / 2
+    if freedom <= _MOST_TERMS * 2 and freedom == int(freedom) and x < _BEFORE_UNDERFLOW:
+        return _log_finite_sum(x, int(freedom))
     log_scale = a * math.log(x) - x - math.lgamma(a)
     if x < a + 3:
         term = total = 1 / a

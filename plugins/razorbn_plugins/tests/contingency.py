@@ -1,5 +1,6 @@
 """G² and Pearson's χ² on count tables (Spirtes, Glymour and Scheines 2000, section 5.5)."""
 
+import math
 from collections.abc import Callable
 from typing import ClassVar, Literal
 
@@ -7,10 +8,20 @@ import attrs
 import numpy as np
 
 from razorbn import Table
-from razorbn.compiled import Callback, Floats, Ints, Struct, kernel, routine, struct
+from razorbn.compiled import (
+    Callback,
+    Floats,
+    Ints,
+    Struct,
+    inlined,
+    kernel,
+    routine,
+    struct,
+    unsigned,
+)
 from razorbn.components.independence import CountTest, Question
 from razorbn.counting import Batch
-from razorbn_plugins.scores.likelihood import n_log_n_table, sum_n_log_n
+from razorbn_plugins.scores.likelihood import n_log_n_table
 from razorbn_plugins.tests.chi_square import critical_value, log_tail
 
 
@@ -59,37 +70,65 @@ def pearson(state: Contingency, batch: Batch, first: int, stop: int) -> float:
     return total
 
 
+@inlined
+def _n_log_n(known: Floats, count: float) -> float:
+    if int(count) < len(known):
+        return known[unsigned(int(count))]  # type: ignore[no-any-return]
+    return count * math.log(count) if count > 0 else 0.0
+
+
+@inlined
+def _walk_column(
+    known: Floats, strata: Ints, counts: Floats, first: int, stop: int, column: int, width: int
+) -> tuple[float, int, int]:
+    """Return a column's sum of n ln(n / its sum in the stratum), and count the strata in which it
+    occurs and their rows. Strata are too short for a loop each, so this one has no branches.
+    """
+    cells = margins = running = 0.0
+    previous = length = seen = rows = 0
+    for row in range(first, stop):
+        count, fresh = counts[unsigned(row * width + column)], strata[unsigned(row)] != previous
+        closed = running if fresh else 0.0
+        cells += _n_log_n(known, count)
+        margins += _n_log_n(known, closed)
+        seen += closed > 0
+        rows += length * (closed > 0)
+        running = running - closed + count
+        length, previous = length * (not fresh) + 1, strata[unsigned(row)]
+    margins += _n_log_n(known, running)
+    return cells - margins, seen + (running > 0), rows + length * (running > 0)
+
+
 @routine
 def asymptotic(state: Contingency, batch: Batch, table: int) -> float:
     """Record one table's statistic and degrees of freedom, and return its log p-value."""
     arity, other, known = batch.arity, batch.others[table], state.n_log_n
     first, stop = batch.offsets[table], batch.offsets[table + 1]
-    statistic = freedom = rows = cells = 0.0
-    while first < stop:
-        last = sum_stratum(state, batch, first, stop)
-        seen = state.seen
-        rows += state.columns[arity]
-        cells += seen * (last - first)
-        if seen > 1 and last - first > 1:
-            freedom += (seen - 1) * (last - first - 1)
-            if state.pearson:
-                statistic += pearson(state, batch, first, last)
-            else:
-                statistic += 2 * (
-                    sum_n_log_n(known, batch.counts, first * arity, last * arity)
-                    - sum_n_log_n(known, batch.totals, first, last)
-                    - sum_n_log_n(known, state.columns, 0, arity)
-                    + sum_n_log_n(known, state.columns, arity, arity + 1)
-                )
-        first = last
-    states = state.arities[other]
+    whole, strata, rows = _walk_column(known, batch.strata, batch.totals, first, stop, 0, 1)
+    statistic, freedom, cells = -2 * whole, float(strata - rows), 0.0
+    for column in range(arity):
+        part, strata, rows = _walk_column(
+            known, batch.strata, batch.counts, first, stop, column, arity
+        )
+        statistic += 2 * part
+        freedom += rows - strata
+        cells += rows
+    if state.pearson or freedom == 0 or statistic < 0:
+        statistic, row = 0.0, first
+        while state.pearson and freedom and row < stop:
+            last = sum_stratum(state, batch, row, stop)
+            statistic += pearson(state, batch, row, last)
+            row = last
     if not state.adjusted:
+        states, cells = state.arities[other], arity * batch.configurations[table]
         freedom = (arity - 1) * (states - 1) * batch.configurations[table] / states
-        cells = arity * batch.configurations[table]
-    statistic = max(statistic, 0.0)
     state.question.statistics[other], state.question.freedoms[other] = statistic, freedom
-    if batch.parents[table] > 1 and rows < state.rows_per_cell * cells:
-        return np.nan
+    if state.rows_per_cell and batch.parents[table] > 1:
+        lacking = state.rows_per_cell * cells
+        for row in range(first, stop):
+            lacking -= batch.totals[row]
+        if lacking > 0:
+            return np.nan
     return log_tail(statistic, freedom)
 
 

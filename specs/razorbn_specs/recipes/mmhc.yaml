@@ -3,5 +3,6 @@ description: Max-min hill-climbing. Tests find a skeleton, and a search by score
 score: bic
 test: {use: auto, alpha: 0.05}
 steps:
-  - use: mmpc
+  # The score can drop a false edge but not restore a true one, which larger sets only put at risk.
+  - {use: mmpc, max_rank: 3}
   - use: tabu
