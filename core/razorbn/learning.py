@@ -1,6 +1,7 @@
 """`learn`: from a table and a recipe to a result."""
 
 import functools
+import itertools
 import logging
 import os
 import platform
@@ -95,10 +96,10 @@ def learn(
             executor=executor,
         )
         found, value = finish(run, run_steps(run, recipe.steps, Findings()))
-    assert found.dag is not None
     scored = None if value is None else run.scoring.table
     if scored is not None and scored is not table:  # a proof would be about the filled-in cells
         found = attrs.evolve(found, bound=None, optimal=False, scope=None)
+    assert found.dag is not None
     return Result(
         dag=found.dag,
         score=value,
@@ -126,8 +127,9 @@ def _recipe(source: Any, changes: dict[str, Any], resamples: int | None) -> Reci
 def _prepared(table: Table, recipe: Recipe, clock: Clock, threads: int) -> Table:
     """Apply the recipe's transforms, and tell the user what has been decided."""
     context = Context(clock, threads, continuous=recipe.columns.continuous)
-    for component in filter(None, (recipe.score, recipe.test)):
-        context = context._replace(accepts=context.accepts & component.accepts)
+    for component in (recipe.score, recipe.test):
+        if component is not None:
+            context = context._replace(accepts=context.accepts & component.accepts)
     for transform in recipe.transforms if table.rows else ():
         table = transformed(transform, table, context)
     for note in table.notes:
@@ -160,12 +162,18 @@ def _observers(own: Observer | None) -> tuple[Observer, ...]:
 
 
 def _stats(run: Run) -> dict[str, Any]:
+    ranks = itertools.zip_longest(
+        *(step.get("tests_by_rank", ()) for step in run.steps), fillvalue=0
+    )
+    tests_by_rank = list(map(sum, ranks))
     return {
         "seconds": run.clock.elapsed,
         "stopped": run.clock.stopped or run.steps[-1].get("stopped", "finished"),
         "cut_short": run.clock.stopped is not None,
         "families": sum(step["families"] for step in run.steps),
         "moves": sum(step.get("moves", 0) for step in run.steps),
+        "tests": sum(tests_by_rank),
+        "tests_by_rank": tests_by_rank,
         "steps": run.steps,
     }
 

@@ -34,7 +34,7 @@ def log(x: float) -> float:
     z = s * s
     tail = 1 / 11 + z * (1 / 13 + z * (1 / 15 + z * (1 / 17 + z * (1 / 19))))
     series = 1 + z * (1 / 3 + z * (1 / 5 + z * (1 / 7 + z * (1 / 9 + z * tail))))
-    return np.int32(exponent) * _LOG_TWO + 2 * s * series  # type: ignore[no-any-return]
+    return np.int32(exponent) * _LOG_TWO + 2 * s * series
 
 
 @inlined
@@ -47,4 +47,4 @@ def exp(x: float) -> float:
     middle = 1 / 24 + r * (1 / 120 + r * (1 / 720 + r * (1 / 5040 + r * tail)))
     series = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * middle)))
     power = np.int64((np.float64(rounded).view(np.int64) + 1023) << 52).view(np.float64)
-    return series * power  # type: ignore[no-any-return]
+    return series * power

@@ -128,7 +128,7 @@ def _piece(data: NDArray[np.uint8], start: int, length: int) -> int:
         word = _load_word(data, start) & ((1 << 8 * kept) - 1)
     else:
         for at in range(kept):
-            word |= np.int64(data[start + at]) << 8 * at
+            word |= (data[start + at] + 0) << 8 * at
     return word | min(length, 8) << 56
 
 

@@ -55,7 +55,7 @@ def from_array(name: str, values: NDArray[Any]) -> Column:
     """Find the distinct values of a one-dimensional array."""
     kind = values.dtype.kind
     if isinstance(values, np.ma.MaskedArray):
-        return from_array(name, np.where(np.ma.getmaskarray(values), None, values.data))
+        return from_array(name, np.array(values.tolist(), object))
     if kind in "iub" and len(values):
         low, high = int(values.min()), int(values.max())
         if high - low < FEW_LABELS:

@@ -28,7 +28,9 @@ def _filled(row: Row) -> int:
 
 def _like_data(row: Row, below: Sequence[Row]) -> float:
     """Return the share of a row's cells that are like those in their columns."""
-    below = [other for other in below if len(other) == len(row) and other != row] or below
+    if below and all(other == row for other in below):
+        return 1.0
+    below = [other for other in below if other != row]
     alike = 0
     for at, cell in enumerate(row):
         others = {other[at] for other in below if at < len(other)} - {""}

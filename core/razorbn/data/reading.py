@@ -159,7 +159,7 @@ class _Reader:
             else:
                 values[variable] = decision.values
         if values is not None:
-            for variable in np.flatnonzero(np.isnan(values.min(axis=1))):
+            for variable in np.flatnonzero(np.isnan(values.min(axis=1))).tolist():
                 codes[variable] -= np.isnan(values[variable])
         return Table(
             tuple([column.name for column, _ in kept]),

@@ -83,7 +83,8 @@ def _workbook(data: bytes, path: Path, notes: list[str], sheet: str | None) -> l
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if sheet is not None and sheet not in book.sheet_names:
             raise DataError(f"{path}: {unknown('sheet', sheet, book.sheet_names)}")
-        sheets = map(book.get_sheet_by_name, book.sheet_names if sheet is None else [sheet])
+        names = book.sheet_names if sheet is None else [sheet]
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         chosen = max(sheets, key=lambda one: one.height * one.width)
         rows = [row for row in chosen.to_python() if row.count("") < len(row)]
     except CalamineError as error:

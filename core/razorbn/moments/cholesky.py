@@ -205,7 +205,7 @@ def _answer(work: _Workspace, request: Request) -> None:
             batch.variances[at], batch.pivots[at], batch.parents[at] = batch.variance, 1.0, size
             continue
         if work.place[other]:
-            _remove(work, size, work.place[other] - 1, np.int64(at))
+            _remove(work, size, work.place[other] - 1, np.int64(at))  # type: ignore[arg-type]
             batch.parents[at] = size - 1
         elif not batch.pivots[at] > _NEARLY_COLLINEAR * matrix[other, other]:
             batch.variances[at] = 0.0

@@ -15,6 +15,8 @@ from razorbn_plugins.mixed.strata import MAX_COEFFICIENTS, Strata, gather
 FEWEST_SPARE_ROWS: Final = 6
 """A stratum with fewer rows beyond its coefficients takes the variance of all strata together."""
 
+_LEAST_VARIANCE = 1e-14  # of a standardised variable that is constant in a stratum
+
 
 @inlined
 def _end_of_stratum(ids: Ints, start: int, count: int) -> int:
@@ -46,8 +48,8 @@ def _residual_squares(strata: Strata, start: int, stop: int, rows: float) -> flo
         for j in range(i + 1):
             weights = strata.weights[start:stop]
             matrix[i, j] = weighted_dot(weights, columns[i, start:], columns[j, start:])
-        matrix[i, i] += JITTER * rows
-    factorise(matrix, size + 1, JITTER / 2 * rows)
+        matrix[i, i] += JITTER * matrix[i, i] + _LEAST_VARIANCE * rows
+    factorise(matrix, size + 1, _LEAST_VARIANCE * rows)
     return matrix[size, size] ** 2  # type: ignore[no-any-return]
 
 

@@ -36,7 +36,7 @@ def _penalised(state: _Mixed, side: int, child: int) -> float:
     if not arity and strata.size > most_regressors(strata.rows):
         return -np.inf
     per_stratum = (arity - 1) * (strata.size + 1) if arity else strata.size + 2
-    return likelihood - state.cost * per_stratum * strata.configurations  # type: ignore[no-any-return]
+    return likelihood - state.cost * per_stratum * strata.configurations
 
 
 @kernel

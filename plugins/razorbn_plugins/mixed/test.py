@@ -63,7 +63,7 @@ def _answer(state: _Tester, request: Request) -> None:
             request.values[at] = single.values[0]
             continue
         # The child is numeric, or else has fewer states, whichever way round the pair is asked.
-        child, parent = request.target, np.int64(other)
+        child, parent = request.target, other
         if (arities[parent], parent) < (arities[child], child):
             child, parent = parent, child
         side = arrange(strata, child, given, -1)
