@@ -106,6 +106,9 @@ def conform(
     table = Table(
         tuple(names), tuple(map(tuple, states)), codes, values, cuts=stored, missing=missing
     )
+    table = attrs.evolve(
+        table, set_aside={name: "it is absent" for name in names if name not in found}
+    )
     if not isinstance(source, Table):
         return table
     masks = None

@@ -11,7 +11,7 @@ from razorbn.moments.products import centred_products
 if TYPE_CHECKING:
     from razorbn.data.table import Table
 
-JITTER: Final = 1e-10
+JITTER: Final = 1e-11
 """Each variance grows by this share, so that collinear columns have a finite likelihood."""
 
 MAX_MASKED_CELLS: Final = 2**25
