@@ -134,13 +134,27 @@ class Table:
         return attrs.evolve(self, **taken)
 
     def to_arrow(self) -> Any:
-        """Return a pyarrow table; its `to_pandas` gives categorical columns."""
+        """Return a pyarrow table, with a dictionary column for each discrete variable."""
         from razorbn.data.export import to_arrow
 
         return to_arrow(self)
 
     def to_pandas(self) -> Any:
-        return self.to_arrow().to_pandas()
+        """Return a pandas frame, with a categorical column for each discrete variable."""
+        import pandas
+
+        kinds = {states: pandas.CategoricalDtype(list(states)) for states in set(self.states)}
+        columns = {
+            name: pandas.Categorical.from_codes(
+                self.codes[at].astype(np.int8 if len(states) < 127 else np.int16),
+                dtype=kinds[states],
+                validate=False,
+            )
+            if states or self.values is None
+            else self.values[at].copy()
+            for at, (name, states) in enumerate(zip(self.names, self.states, strict=True))
+        }
+        return pandas.DataFrame(columns, copy=False)
 
     def __getstate__(self) -> dict[str, Any]:
         return attrs.asdict(self, recurse=False)  # without the structs, which hold addresses
