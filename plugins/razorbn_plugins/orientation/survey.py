@@ -54,7 +54,8 @@ def _survey_side(surveyor: _Surveyor, group: int, x: int, y: int) -> None:
     reach = lineup.count
     for size in range(1, min(lineup.count, surveyor.max_rank) + 1):
         first_subset(positions, size)
-        left, more, judged, asked = allowance(surveyor.budget, size), True, False, False
+        left = allowance(surveyor.budget, lineup.count, size)
+        more, judged, asked = True, False, False
         while more and left > 0 and not tester.alarm.rung[0]:
             fresh = False
             for at in range(size):
@@ -71,7 +72,7 @@ def _survey_side(surveyor: _Surveyor, group: int, x: int, y: int) -> None:
                     keep_answer(skeleton, pair, tester, other, subset, size)
             more = next_subset(positions, size, lineup.count)
         reach = min(reach, positions[size - 1]) if more else reach
-        if asked and not judged:
+        if (asked and not judged) or not allowance(surveyor.budget, lineup.count, size):
             break
     for at in range(min(reach, lineup.ready)):
         surveyor.covered[member_at(lineup, at)] = surveyor.visits

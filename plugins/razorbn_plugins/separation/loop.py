@@ -122,7 +122,7 @@ def _minimise(searcher: Searcher, memo: Memo, pair: int) -> None:
 def _search_side(searcher: Searcher, memo: Memo, pair: int, weak: bool) -> bool:
     """Try the subsets of the lineup, and tell whether one separates the pair."""
     screen, positions, rank = searcher.screen, searcher.positions, searcher.skeleton.rank
-    lineup, left = screen.lineup, allowance(searcher.budget, rank)
+    lineup, left = screen.lineup, allowance(searcher.budget, screen.lineup.count, rank)
     first_subset(positions, rank)
     reach, more = lineup.count, True
     while more and not out_of_time(searcher.tester.alarm, 100):
@@ -168,7 +168,8 @@ def _search_pair(searcher: Searcher, memo: Memo, pair: int) -> int:
                 if searcher.log_guard < 0 or skeleton.limited[pair]:
                     _minimise(searcher, memo, pair)
                 return SEPARATED
-            verdict = OPEN
+            if allowance(searcher.budget, screen.lineup.count, rank):
+                verdict = OPEN
         elif screen.decider >= 0 and verdict == KEPT:
             verdict, skeleton.rules[pair] = RESOLVED, screen.decider
         x, y = y, x
@@ -176,9 +177,7 @@ def _search_pair(searcher: Searcher, memo: Memo, pair: int) -> int:
         return OPEN
     if searcher.unjudged and not searcher.judged:  # nor would larger sets have any
         return NO_POWER
-    if skeleton.limited[pair] and (verdict != OPEN or not allowance(searcher.budget, rank + 1)):
-        return BUDGET
-    return verdict
+    return BUDGET if skeleton.limited[pair] and verdict != OPEN else verdict
 
 
 @kernel

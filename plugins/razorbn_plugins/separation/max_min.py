@@ -107,7 +107,7 @@ def _sweep(run: MaxMin, newest: int) -> None:
         run.subset[size - 1] = run.members[newest]
         more, hopeless = True, True
         while more and run.pooled and not run.tester.alarm.rung[0]:
-            if run.spent[size] >= allowance(run.budget, size):
+            if run.spent[size] >= allowance(run.budget, newest + 1, size):
                 run.verdict = BUDGET
                 return
             alive = True

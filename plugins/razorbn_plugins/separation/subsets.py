@@ -2,15 +2,22 @@
 
 from razorbn.compiled import Floats, Ints, Struct, inlined, routine, struct
 
-_RANKS_AT_FULL_BUDGET = 4
+_LARGEST_TRIED_IN_PART = 4
 _MANY_CELLS = 2**11
 _PRICE_OF_MANY_CELLS = 25
 
 
-@inlined
-def allowance(budget: int, rank: int) -> int:
-    """Return how many subsets of this size may be tried. Single variables are never limited."""
-    return budget >> max(0, rank - _RANKS_AT_FULL_BUDGET) if rank > 1 else 2**62
+@routine
+def allowance(budget: int, count: int, size: int) -> int:
+    """Return how many subsets of one size may be tried, of `count` candidates.
+
+    Single variables are never limited. Large subsets are tried all or not at all: among a hub's
+    neighbours they would seldom separate anything, and often fail for lack of power.
+    """
+    subsets = 1.0
+    for taken in range(size if size > _LARGEST_TRIED_IN_PART else 0):
+        subsets = subsets * (count - taken) / (taken + 1)
+    return 2**62 if size == 1 else budget * (subsets <= budget)
 
 
 @routine

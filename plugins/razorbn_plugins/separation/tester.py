@@ -33,7 +33,7 @@ SHARDS: Final = 64
 """Work is cut into at most this many parts, whatever the number of threads."""
 
 _NANOSECONDS_PER_REQUEST = 100_000_000
-_SECONDS_WORTH_THREADS = 0.001
+_SECONDS_WORTH_THREADS = 0.004
 
 
 @struct
@@ -203,8 +203,10 @@ class Testing:
                 raise
 
         if threaded and self.threads > 1:
-            work(0, until=time.perf_counter() + _SECONDS_WORTH_THREADS / 3)
-            if len(waiting) > max(1, shards // 2):
+            started = time.perf_counter()
+            work(0, until=started + _SECONDS_WORTH_THREADS / 8)
+            each = (time.perf_counter() - started) / max(1, shards - len(waiting))
+            if len(waiting) > 1 and each * len(waiting) > _SECONDS_WORTH_THREADS:
                 from concurrent.futures import ThreadPoolExecutor
 
                 helpers = range(1, min(self.threads, len(waiting)))
