@@ -14,7 +14,7 @@ from razorbn_plugins.separation import tester
 from razorbn_plugins.tests.chi_square import critical_value, log_tails
 from razorbn_plugins.tests.expectation import expected_counts
 from razorbn_plugins.tests.single import run_test
-from separating import Scripted, blank_table, learn_with, pair_rows, subsets
+from separating import PLAIN, Scripted, blank_table, learn_with, pair_rows, subsets
 from support import WORKED, coded_table, drawn_table, run
 
 # ci.test of bnlearn 5.1 on `uneven_table`: the test, the columns, the statistic, df and p.
@@ -103,7 +103,7 @@ def test_a_test_with_too_few_rows_is_not_run_and_the_edge_stays():
     table, test = uneven_table(), {"use": "g2", "rows_per_cell": 1000}
     assert math.isnan(ask(table, "012", test).log_p)
     assert ask(table, "01", test).p < 1e-9
-    assert pair_rows(learn_with(table, "pc", test=test))["v0000", "v0001"][0] == "no-power"
+    assert pair_rows(learn_with(table, PLAIN, test=test))["v0000", "v0001"][0] == "no-power"
 
 
 @attrs.frozen

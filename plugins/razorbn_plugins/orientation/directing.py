@@ -38,7 +38,8 @@ class Directing(PartialGraph):
         """Tell whether an undirected edge could become this arc, the limits aside."""
         if child not in self.undirected[parent] or not self.constraints.allowed[child, parent]:
             return False
-        reached, pending = set(), [child] if self.parents[parent] else []
+        reached: set[int] = set()
+        pending = [child] if self.parents[parent] else []
         while pending and parent not in reached:
             fresh = self.children[pending.pop()] - reached
             reached |= fresh

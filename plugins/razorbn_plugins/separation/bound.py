@@ -93,7 +93,7 @@ def pair_key(x: int, y: int) -> int:
 def recall(memo: Memo, key: int) -> float:
     """Return what is stored for a test, or minus infinity."""
     slot = _slot(memo, key)
-    return memo.values[slot] if memo.keys[slot] else -np.inf  # type: ignore[no-any-return]
+    return memo.values[slot] if memo.keys[slot] else -np.inf
 
 
 @inlined

@@ -39,12 +39,12 @@ def new_dealer(columns: int) -> Dealer:
 
 @inlined
 def _log_factorial(dealer: Dealer, n: int) -> float:
-    return dealer.log_factorials[unsigned(n)] if n < _TABULATED else math.lgamma(n + 1.0)  # type: ignore[no-any-return]
+    return dealer.log_factorials[unsigned(n)] if n < _TABULATED else math.lgamma(n + 1.0)
 
 
 @inlined
 def _n_log_n(dealer: Dealer, n: int) -> float:
-    return dealer.n_log_n[unsigned(n)] if n < _TABULATED else n * math.log(n)  # type: ignore[no-any-return]
+    return dealer.n_log_n[unsigned(n)] if n < _TABULATED else n * math.log(n)
 
 
 @routine
