@@ -10,9 +10,9 @@ from razorbn.compiled import Longs, Longs2, kernel, python_errors
 from razorbn.compiled.randomness import Random
 from razorbn_plugins.order_search import loop
 from razorbn_plugins.order_search.moves import Walk, list_parents
-from razorbn_plugins.order_search.source import Question, Source, links
+from razorbn_plugins.order_search.source import Question, Source
 
-TUNE = {"kick": 15, "depth": 3}
+_LEAST_STRENGTH, _MOST_STRENGTH = 3, 16
 
 
 class OrderSearch:
@@ -27,7 +27,7 @@ class OrderSearch:
             choose=source.choose,
             spell=source.spell,
             possible=source.possible,
-            links=links(source),
+            links=source.links,
             alarm=clock.alarm(),
             random=Random(seed=seed),
             order=ints[2],
@@ -41,12 +41,16 @@ class OrderSearch:
             queue=ints[4],
             queued=np.zeros(size, np.bool_),
             picked=ints[5],
-            **TUNE,
         )
         self.score = -math.inf
         self.families: Longs = source.first_families.copy()
         self.order = np.arange(size, dtype=np.int32)
-        self.rounds = 0
+        self.rounds = self.waited = 0
+
+    @property
+    def work(self) -> int:
+        """About the nanoseconds spent so far, counted and not timed."""
+        return self.walk.work
 
     def start_from(self, order: Sequence[int] | Longs) -> bool:
         """Descend from an order. Return false if no families fit it, or if time ran out first."""
@@ -58,14 +62,19 @@ class OrderSearch:
         self._run(fresh=True, kicks=0)
         return bool(walk.local.min() > -np.inf)
 
-    def improve(self, rounds: int, patience: int | None = None) -> None:
-        """Make rounds of one kick per variable, or stop after `patience` without a new best."""
-        waited = 0
+    def improve(self, rounds: int, patience: int | None = None, work: float = math.inf) -> None:
+        """Make rounds of one kick per variable, or stop after `patience` without a new best.
+
+        Kicks grow stronger while no new best comes. They end once `self.work` reaches `work`.
+        """
+        self.walk.work_limit, self.waited = work, self.waited if patience is None else 0
         for _ in range(rounds if self.walk.local.min() > -np.inf else 0):
-            if waited == patience or self.clock.expired():
+            if self.waited == patience or self.clock.expired():
                 return
             self.rounds += 1
-            waited = 0 if self._run(fresh=False, kicks=len(self.families)) else waited + 1
+            self.walk.strength = min(_LEAST_STRENGTH + 3 * self.waited, _MOST_STRENGTH)
+            self.waited += 1
+            self._run(fresh=False, kicks=len(self.families))
 
     def parents(self) -> list[list[int]]:
         """List each variable's parents in the best graph."""
@@ -77,16 +86,15 @@ class OrderSearch:
         self.walk.families[:] = standing
         return [row[1 : 1 + row[0]] for row in members[:, : 1 + members[:, 0].max()].tolist()]
 
-    def _run(self, *, fresh: bool, kicks: int) -> bool:
-        """Run the loop, and tell whether it set a new best."""
+    def _run(self, *, fresh: bool, kicks: int) -> None:
         walk = self.walk
         with python_errors():
             loop.run(walk, fresh, kicks)
         score = float(walk.local.sum())
-        improved = score > self.score + walk.tolerance
+        if score > self.score + walk.tolerance:
+            self.waited = 0
         if score > -math.inf and score >= self.score - walk.tolerance:
             self.score, self.families, self.order = score, walk.families.copy(), walk.order.copy()
-        return improved
 
 
 @kernel

@@ -13,7 +13,7 @@ from razorbn.compiled import (
     struct,
     unsigned,
 )
-from razorbn_plugins.order_search.source import ANY_CHANGE, Question, lowest_bit
+from razorbn_plugins.order_search.source import ANY_CHANGE, LOOK_FURTHER, Question, lowest_bit
 
 
 @struct
@@ -37,11 +37,14 @@ class Listed:
         self.first_families = offsets[:-1]
         unions = np.bitwise_or.reduceat(masks, self.first_families).astype("<u8").view(np.uint8)
         self.possible = np.unpackbits(unions, 1, len(unions), "little").view(np.bool_)
+        self.links = np.ascontiguousarray(self.possible | self.possible.T)
 
 
 @kernel
 def _choose(lists: _Lists, question: Question) -> None:
     masks, rank, child, other = lists.masks, question.rank, question.child, question.other
+    if other == LOOK_FURTHER:
+        return
     first, stop = lists.offsets[child], lists.offsets[child + 1]
     needed_word = needed_bit = 0
     gained = other != ANY_CHANGE and rank[other] < rank[child]

@@ -4,10 +4,20 @@ import numpy as np
 
 from razorbn.clock import out_of_time
 from razorbn.compiled import kernel, routine
-from razorbn.compiled.randomness import below
+from razorbn.compiled.randomness import below, scramble
 from razorbn_plugins.local_search.state import TIE
-from razorbn_plugins.order_search.moves import BEST_PLACE, Walk, ask, list_parents, move, wake
-from razorbn_plugins.order_search.source import ANY_CHANGE
+from razorbn_plugins.order_search.moves import (
+    BEST_PLACE,
+    Walk,
+    adopt,
+    ask,
+    list_parents,
+    move,
+    wake,
+)
+from razorbn_plugins.order_search.source import ANY_CHANGE, LOOK_FURTHER
+
+_TO_LINK, _TO_END = 0, 1  # of four kinds of kick; the others tuck
 
 
 @routine
@@ -80,24 +90,38 @@ def _tuck(walk: Walk, variable: int, other: int) -> None:
 def _kick(walk: Walk, variable: int) -> None:
     """Force a few moves around a variable."""
     random, rank = walk.random, walk.question.rank
-    for _ in range(1 + below(random, walk.depth)):
-        size = list_parents(walk, variable)
-        kind = below(random, 4)
-        if not walk.kick >> kind & 1:
-            kind = 0 if walk.kick & 1 else 1 if walk.kick & 2 else 2 if walk.kick & 4 else 3
-        if size and kind != 1:
+    for _ in range(1 + below(random, walk.strength)):
+        size, kind = list_parents(walk, variable), below(random, 4)
+        if size and kind != _TO_LINK:
             other = walk.question.parents[below(random, size)]
         else:
             other = _random_link(walk, variable)
-        if kind == 0 and rank[other] < rank[variable]:
-            _tuck(walk, variable, other)
-        elif kind == 2:
+        if kind == _TO_END:
             move(walk, variable, below(random, 2) * (len(rank) - 1))
-        elif kind == 3:
-            move(walk, other, rank[variable] >> 1)
-        else:
+        elif kind == _TO_LINK or rank[other] > rank[variable]:
             move(walk, variable, rank[other] >> 1)
+        else:
+            _tuck(walk, variable, other)
         variable = other if below(random, 2) else _random_link(walk, variable)
+        if _out_of_time(walk):
+            return
+
+
+@routine
+def _look_further(walk: Walk, variable: int) -> None:
+    """Move a variable up to its first child, which loses nothing, and seek a better family."""
+    question, order = walk.question, walk.order
+    goal, blocked = question.rank[variable] >> 1, False
+    while goal + 1 < len(order) and not blocked:
+        if walk.links[variable, order[goal + 1]]:
+            for at in range(list_parents(walk, order[goal + 1])):
+                blocked |= question.parents[at] == variable
+        goal += not blocked
+    move(walk, variable, goal)
+    question.whim = scramble(walk.random.seed + walk.random.draws + variable)
+    ask(walk, variable, LOOK_FURTHER, walk.families[variable], walk.local[variable])
+    if question.score > walk.local[variable] + walk.tolerance:
+        adopt(walk, variable, question.family, question.score, True)
 
 
 @kernel
@@ -117,13 +141,15 @@ def run(walk: Walk, fresh: bool, kicks: int) -> None:
         walk.tolerance = TIE * magnitude
         for at in range(size):
             wake(walk, walk.order[at])
-        _descend(walk)
-        _settle(walk, True)
+    for variable in range(size if kicks else 0):
+        if not _out_of_time(walk):
+            _look_further(walk, variable)
+    _descend(walk)
+    _settle(walk, True)
     for _ in range(kicks):
-        if _out_of_time(walk):
+        if _out_of_time(walk) or walk.work >= walk.work_limit:
             return
         _kick(walk, below(walk.random, size))
-        # The last variable woken is the one forced; others get to adapt before it can go back.
         _descend(walk)
         gain = 0.0
         for child in range(size):

@@ -55,8 +55,8 @@ class Walk(Struct):
     tolerance: float = 0.0
     work: int = 0
     moves: int = 0
-    kick: int = 0
-    depth: int = 0
+    work_limit: float = 0.0
+    strength: int = 0  # the most moves in a kick
 
 
 @inlined
@@ -87,7 +87,7 @@ def wake(walk: Walk, variable: int) -> None:
 
 
 @routine
-def _adopt(walk: Walk, child: int, family: int, score: float, stir: bool) -> None:
+def adopt(walk: Walk, child: int, family: int, score: float, stir: bool) -> None:
     """Give a variable a family. With `stir`, wake it and its old and new parents."""
     if family != walk.families[child]:
         for _ in range(2 * stir):
@@ -150,8 +150,8 @@ def move(walk: Walk, variable: int, goal: int) -> None:
         other = order[unsigned(at)]
         order[unsigned(at - step)], rank[unsigned(other)] = other, 2 * (at - step)
         if links[unsigned(other)]:
-            _adopt(walk, other, walk.trial_families[at], walk.trial_local[at], stir)
+            adopt(walk, other, walk.trial_families[at], walk.trial_local[at], stir)
     order[place], rank[variable] = variable, 2 * place
-    _adopt(walk, variable, family, score, stir)
+    adopt(walk, variable, family, score, stir)
     walk.moves += most > 0 and not forced
     question.work += 100 + 2 * len(order)

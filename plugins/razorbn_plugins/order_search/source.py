@@ -4,11 +4,12 @@ from typing import Final, Protocol
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numpy.typing import NDArray
 
 from razorbn.compiled import Bools2, Callback, Ints, Longs, Struct, inlined, struct
 
 ANY_CHANGE: Final = -1
+LOOK_FURTHER: Final = -2
+"""Nothing has changed, but a source that can miss the best family may try again."""
 
 
 @struct
@@ -21,7 +22,8 @@ class Question(Struct):
     rank: Ints
     parents: Ints
     child: int = 0
-    other: int = 0  # the one predecessor that came or went, or ANY_CHANGE
+    other: int = 0  # the one predecessor that came or went, ANY_CHANGE or LOOK_FURTHER
+    whim: int = 0  # random bits, with LOOK_FURTHER
     family: int = 0
     score: float = 0.0
     size: int = 0
@@ -37,6 +39,8 @@ class Source(Protocol):
     """Writes the members of a question's `family` to `parents[:size]`."""
     possible: Bools2
     """`possible[child, parent]`: whether any family of the child can hold the parent."""
+    links: Bools2
+    """The same either way round: whether it can matter which of two comes first."""
     first_families: Longs
     """The families to begin with."""
 
@@ -45,8 +49,3 @@ class Source(Protocol):
 def lowest_bit(bits: int) -> int:
     """Return the place of the lowest bit that is set."""
     return np.int64(trailing_zeros(bits))  # type: ignore[return-value]
-
-
-def links(source: Source) -> NDArray[np.bool_]:
-    """Tell for each pair of variables whether it can matter which comes first."""
-    return np.ascontiguousarray(source.possible | source.possible.T)

@@ -3,9 +3,11 @@
 import attrs
 from attrs.validators import ge, le
 
-from razorbn import CountScore, Table
+from razorbn import DAG, CountScore, Table
 from razorbn.compiled import Callback, Struct, kernel, struct
+from razorbn.components.score import Bounds
 from razorbn.counting import Batch
+from razorbn_plugins.scores.ceilings import dirichlet_bounds
 from razorbn_plugins.scores.dirichlet import marginal_likelihood
 
 
@@ -32,3 +34,6 @@ class BDs(CountScore):
 
     def compiled(self, table: Table) -> Callback:
         return Callback.compiled(_score, _Prior(ess=self.ess), Batch)
+
+    def bounds(self, table: Table, required: DAG) -> Bounds:
+        return dirichlet_bounds(table)

@@ -54,9 +54,14 @@ class Sparse(Score):
     def threaded(self) -> bool:
         return self.score.threaded
 
+    def effort(self, table: Table) -> int:
+        return self.score.effort(table)
+
+    def cost_per_arc(self, table: Table) -> float:
+        return self.cost + self.gamma * math.log(len(table.names))
+
     def bind(self, table: Table, request: Request) -> Callback:
-        cost = self.cost + self.gamma * math.log(len(table.names))
-        prior = _Prior(inner=self.score.bind(table, request), cost=cost)
+        prior = _Prior(inner=self.score.bind(table, request), cost=self.cost_per_arc(table))
         return Callback.compiled(_score, prior, Request)
 
     def bounds(self, table: Table, required: DAG) -> Bounds:

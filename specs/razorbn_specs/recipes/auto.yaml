@@ -1,5 +1,7 @@
 name: auto
-description: The default.
-score: bic
+description: The default. Order search with a score that follows the table, and a proof if cheap.
+score: adaptive
 steps:
-  - use: tabu
+  - {use: order-search, rounds: 100, patience: 8, budget: scaled, listing: 0}
+  - {use: dynamic-programming, work: 1e8, unproven: skip}
+  - use: spare-time

@@ -1,0 +1,180 @@
+"""What a compiled class operator is given, and how it offers moves.
+
+Every DAG of a class gives the target its parents and one clique of its undirected neighbours.
+An operator goes through those cliques with `next_clique`, asks `score_wanted` what a change of
+one parent would gain, and offers the moves that beat `search.floor`: `begin`, then any `edit`s.
+"""
+
+import numpy as np
+
+from razorbn.clock import out_of_time
+from razorbn.compiled import (
+    Bools,
+    Bools2,
+    Floats,
+    Ints,
+    Ints2,
+    Longs,
+    Longs2,
+    Struct,
+    inlined,
+    routine,
+    struct,
+)
+from razorbn.scoring import Scorer, toggle_scores
+from razorbn_plugins.class_search.pdag import APART, EDGE, IN, OUT, Pdag
+
+
+@struct
+class ClassSearch(Struct):
+    """The class, its constraints (`[child, parent]`), and the best move into `target` so far."""
+
+    graph: Pdag
+    scorer: Scorer
+    allowed: Bools2
+    required: Bools2
+    max_parents: Ints
+    clique: Ints  # places in the target's row of `graph.around`
+    chosen: Bools  # the clique's members
+    wanted: Bools
+    gains: Floats
+    spare: Floats  # scratch
+    family: Ints  # scratch
+    reached: Longs  # equal to `journey` where the last `explore` came
+    came_from: Ints
+    watchers: Longs2  # by variable, the bits of the targets with a move that a path over it bars
+    edits: Ints2  # rows of two variables and their new mark; the first names the move
+    target: int = 0
+    members: int = 0
+    journey: int = 0
+    length: int = 0
+    operator: int = 0
+    offerer: int = 0
+    gain: float = 0.0
+    floor: float = 0.0
+    ceiling: float = 0.0  # moves that gain as much were tried, and failed
+    tolerance: float = 0.0
+    room: int = 0  # how many parents the target may have beyond its directed ones
+
+
+@routine
+def next_clique(search: ClassSearch) -> bool:
+    """Step from the empty clique through all others. After the last it is empty again."""
+    graph, y, clique = search.graph, search.target, search.clique
+    around, at = graph.around[y], clique[search.members - 1] + 1 if search.members else 0
+    late = out_of_time(search.scorer.alarm, 100 + 5 * len(search.gains))
+    while True:
+        if at < graph.degrees[y] and search.members < search.room and not late:
+            fits = graph.marks[y, around[at]] == EDGE
+            for member in range(search.members):
+                fits &= graph.marks[around[clique[member]], around[at]] != APART
+            if fits:
+                clique[search.members], search.chosen[around[at]] = at, True
+                search.members += 1
+                return True
+        elif search.members:
+            search.members -= 1
+            at = clique[search.members]
+            search.chosen[around[at]] = False
+        else:
+            return False
+        at += 1
+
+
+@routine
+def shared(search: ClassSearch, x: int, chosen: bool) -> int:
+    """Count the target's neighbours, in the clique or outside it, that are adjacent to x."""
+    graph, y, count = search.graph, search.target, 0
+    for at in range(graph.degrees[x]):
+        other = graph.around[x, at]
+        count += graph.marks[y, other] == EDGE and search.chosen[other] == chosen
+    return count
+
+
+@routine
+def toggle_gains(search: ClassSearch, child: int, wanted: Bools, out: Floats) -> None:
+    """Write what each wanted variable's joining or leaving would gain a child.
+
+    The child has its parents, and those of its neighbours that are in the clique.
+    """
+    graph, size = search.graph, 0
+    for at in range(graph.degrees[child]):
+        other = search.family[size] = graph.around[child, at]
+        mark = graph.marks[child, other]
+        size += mark == IN or (mark == EDGE and search.chosen[other])
+    toggle_scores(search.scorer, child, search.family[:size], wanted, out)
+    own = out[child]
+    for other in range(len(out)):
+        gain = out[other] - own
+        out[other] = gain if wanted[other] & (gain < np.inf) else -np.inf
+
+
+@routine
+def score_wanted(search: ClassSearch) -> None:
+    """Fill `gains` for the target and the `wanted` variables, and want none again."""
+    toggle_gains(search, search.target, search.wanted, search.gains)
+    for other in range(len(search.wanted)):
+        search.wanted[other] = False
+
+
+@routine
+def explore(search: ClassSearch, source: int, avoided: int) -> None:
+    """Follow all semi-directed paths from a variable. They end where they meet the clique."""
+    graph, queue = search.graph, search.graph.stack
+    search.journey += 1
+    queue[0], search.reached[source], search.came_from[source] = source, search.journey, -1
+    head, tail = 0, 1
+    while head < tail:
+        here = queue[head]
+        head += 1
+        for at in range(graph.degrees[here]):
+            there = graph.around[here, at]
+            leads_on = graph.marks[here, there] & OUT  # OUT or EDGE
+            if leads_on and there != avoided and search.reached[there] != search.journey:
+                search.reached[there], search.came_from[there] = search.journey, here
+                queue[tail] = there
+                tail += not search.chosen[there]
+
+
+@routine
+def barred(search: ClassSearch, goal: int) -> bool:
+    """Tell whether `explore` came to `goal`. If so, a change on the way reopens the target."""
+    if search.reached[goal] != search.journey:
+        return False
+    while goal >= 0:
+        search.watchers[goal, search.target >> 6] |= 1 << (search.target & 63)
+        goal = search.came_from[goal]
+    return True
+
+
+@inlined
+def promising(search: ClassSearch, gain: float) -> bool:
+    """Tell whether a valid move with this gain should be offered."""
+    return search.floor < gain < search.ceiling
+
+
+@inlined
+def edit(search: ClassSearch, a: int, b: int, mark: int) -> None:
+    """Add to the move on offer a new mark for a pair."""
+    edits, row = search.edits, search.length
+    edits[row, 0], edits[row, 1], edits[row, 2] = a, b, mark
+    search.length += 1
+
+
+@routine
+def direct_around(search: ClassSearch, variable: int, spared: int) -> None:
+    """Edit a variable's edges, but for one, to run from the clique and to all the rest."""
+    graph = search.graph
+    for at in range(graph.degrees[variable]):
+        other = graph.around[variable, at]
+        if graph.marks[variable, other] == EDGE and other != spared:
+            edit(search, variable, other, IN if search.chosen[other] else OUT)
+
+
+@routine
+def begin(search: ClassSearch, gain: float, x: int, mark: int) -> None:
+    """Offer a valid and promising move that gives x and the target a new mark."""
+    search.gain, search.floor = gain, gain + search.tolerance
+    search.length, search.offerer = 0, search.operator
+    edit(search, x, search.target, mark)
+    direct_around(search, search.target, x)

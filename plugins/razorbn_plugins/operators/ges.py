@@ -1,0 +1,64 @@
+"""The operators of greedy equivalence search.
+
+Together they reach every class that has a DAG one arc away from a DAG of the present class
+(Chickering 2002; Hauser and Bühlmann 2012).
+"""
+
+from collections.abc import Iterator
+
+import attrs
+
+from razorbn.compiled import Callback
+from razorbn.graph import PartialGraph
+from razorbn.graph.partial import Pair
+from razorbn_plugins.class_search.moves import deletions, insertions, turns, variant
+from razorbn_plugins.class_search.operator import Change, ClassOperator, cliques, strangers
+
+
+def _directed(variable: int, neighbours: set[int], clique: set[int]) -> list[Pair]:
+    """Direct a variable's edges from those in the clique, and to the rest."""
+    return [(other, variable) if other in clique else (variable, other) for other in neighbours]
+
+
+@attrs.frozen
+class Insert(ClassOperator):
+    """Add an arc to any DAG of the class."""
+
+    def changes(self, graph: PartialGraph) -> Iterator[Change]:
+        for x, y in strangers(graph):
+            for clique in cliques(graph, graph.undirected[y]):
+                yield Change(arcs=[(x, y), *_directed(y, graph.undirected[y], clique)])
+
+    def compiled_for_classes(self) -> Callback:
+        return variant(insertions, edges=True, arcs=True)
+
+
+@attrs.frozen
+class Delete(ClassOperator):
+    """Delete an arc from any DAG of the class."""
+
+    def changes(self, graph: PartialGraph) -> Iterator[Change]:
+        for x, y in (*graph.arcs, *graph.edges):
+            common = {other for other in graph.undirected[y] if graph.adjacent(x, other)}
+            for clique in cliques(graph, common):
+                colliders = [(end, other) for other in common - clique for end in (x, y)]
+                yield Change(arcs=colliders, apart=[(x, y)])
+
+    def compiled_for_classes(self) -> Callback:
+        return variant(deletions, edges=True, arcs=True)
+
+
+@attrs.frozen
+class Turn(ClassOperator):
+    """Reverse an arc in any DAG of the class."""
+
+    def changes(self, graph: PartialGraph) -> Iterator[Change]:
+        for y, x in (*graph.arcs, *graph.edges, *(edge[::-1] for edge in graph.edges)):
+            ours, theirs = graph.undirected[y] - {x}, graph.undirected[x] - {y}
+            for clique in cliques(graph, ours):
+                if x in graph.children[y] or not clique <= theirs:
+                    around = _directed(y, ours, clique) + _directed(x, theirs, clique)
+                    yield Change(arcs=[(x, y), *around])
+
+    def compiled_for_classes(self) -> Callback:
+        return variant(turns, edges=True, arcs=True)

@@ -1,0 +1,42 @@
+"""Simulated annealing over DAGs (Kirkpatrick, Gelatt and Vecchi 1983)."""
+
+import math
+
+import attrs
+from attrs.validators import ge, gt, le, lt, min_len
+
+from razorbn import Findings, Operator, Problem, Strategy
+from razorbn_plugins.local_search.driver import LocalSearch
+from razorbn_plugins.local_search.starts import Start
+from razorbn_plugins.strategies.hill_climbing import usual_operators
+
+_POSITIVE = [gt(0), lt(math.inf)]
+
+
+@attrs.frozen(kw_only=True)
+class Annealing(Strategy):
+    """Climb, wander while the temperature falls, and climb again from the best graph seen.
+
+    Each step draws how much a move may lose, from the exponential distribution whose mean is the
+    temperature, and makes any one of the moves that lose no more. So no step is spent on a move
+    that Metropolis's rule would reject. There are `sweeps` steps for each variable.
+    """
+
+    operators: tuple[Operator, ...] = attrs.field(factory=usual_operators, validator=min_len(1))
+    start: Start = Start()
+    sweeps: int = attrs.field(default=300, validator=[ge(1), le(10**9)])
+    temperature: float = attrs.field(default=3.0, validator=_POSITIVE)
+    final_temperature: float = attrs.field(default=0.3, validator=_POSITIVE)
+
+    def run(self, problem: Problem, found: Findings) -> Findings:
+        steps = self.sweeps * len(problem.table.names)
+        cooling = (self.final_temperature / self.temperature) ** (1 / steps)
+        search = LocalSearch(problem, self.operators)
+        search.start_from(self.start.graph(problem, found))
+        with problem.scoring.running():
+            search.climb()
+            search.climb(random_steps=steps, temperature=self.temperature, cooling=cooling)
+            search.start_from(search.best)
+            stopped = search.climb()
+        problem.stats.update(moves=search.state.moves, stopped=stopped)
+        return found.with_graph(search.best)

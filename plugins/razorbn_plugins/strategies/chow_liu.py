@@ -1,0 +1,87 @@
+"""The best graph in which each variable has at most one parent (Chow and Liu 1968).
+
+Edmonds's (1967) algorithm takes the place of the spanning tree, so the answer is the best also
+where direction matters: under forbidden arcs, interventions, or a score that is not equivalent.
+"""
+
+import attrs
+import numpy as np
+
+from razorbn import Findings, Problem, Strategy
+from razorbn.compiled import Floats2
+from razorbn.errors import RecipeError, unknown
+from razorbn_plugins.local_search.starts import obeying
+from razorbn_plugins.local_search.state import TIE
+
+
+@attrs.frozen(kw_only=True)
+class ChowLiu(Strategy):
+    """Find the best tree, or forest if the score has a penalty. Arcs lead away from any `root`.
+
+    A variable with required parents has those, and no other.
+    """
+
+    root: str | None = None
+
+    def run(self, problem: Problem, found: Findings) -> Findings:
+        names, constraints = problem.table.names, problem.constraints
+        if self.root is not None and self.root not in names:
+            raise RecipeError(f"chow-liu.root: {unknown('variable', self.root, names)}")
+        gains = np.full((len(names), len(names) + 1), -np.inf)
+        gains[:, -1] = 0.0
+        with problem.scoring.running():
+            for child, required in enumerate(constraints.required.parent_numbers):
+                if required:
+                    gains[child, -1], gains[child, required[0]] = -np.inf, 0.0
+                elif names[child] != self.root and not problem.clock.expired():
+                    allowed = constraints.allowed[child] & (constraints.max_parents[child] > 0)
+                    scores = problem.scoring.toggles(child, (), allowed)
+                    useful = allowed & (scores > scores[child] + TIE * (1 + abs(scores[child])))
+                    gains[child, :-1][useful] = scores[useful] - scores[child]
+        arcs = zip(best_branching(gains), range(len(names)), strict=True)
+        return found.with_graph(obeying(constraints, (arc for arc in arcs if arc[0] < len(names))))
+
+
+def best_branching(gains: Floats2) -> list[int]:
+    """Choose a column in each row of `gains[child, parent]`, with the highest sum and no cycle.
+
+    The last column stands for no parent. This is Tarjan's (1977) form for dense graphs, quadratic
+    in time. It overwrites `gains`.
+    """
+    size = len(gains)
+    group = np.arange(size + 1)  # the variable whose row stands for each one's contracted cycle
+    heads = {v: np.broadcast_to(np.int16(v), size + 1) for v in range(size)}
+    node, above = list(range(size)), [-1] * size  # the forest of contractions
+    entering: dict[int, tuple[int, int]] = {}
+    done = np.zeros(size + 1, np.bool_)
+    done[size] = True
+    for start in range(size):
+        path, here = [], int(group[start])
+        while not done[here]:
+            if here in path:
+                cycle, path = path[path.index(here) :], path[: path.index(here)]
+                for member in cycle:
+                    above[node[member]] = len(above)
+                    group[group == member] = here
+                for member in cycle[1:]:
+                    better = gains[member] > gains[here]
+                    heads[here] = np.where(better, heads.pop(member), heads[here])
+                    gains[here, better] = gains[member, better]
+                gains[here, group == here] = -np.inf
+                node[here] = len(above)
+                above.append(-1)
+            parent = size - int(gains[here, ::-1].argmax())
+            entering[node[here]] = parent, int(heads[here][parent])
+            gains[here] -= gains[here, parent]  # what another entering arc would change
+            path.append(here)
+            here = int(group[parent])
+        done[path] = True
+    parents, replaced = [size] * size, set()
+    for top in reversed(range(len(above))):
+        if top not in replaced:
+            parent, child = entering[top]
+            parents[child] = parent
+            while child != top:
+                replaced.add(child)
+                child = above[child]
+    return parents

@@ -1,0 +1,128 @@
+"""Iterated local search over variable orders."""
+
+import math
+from typing import Literal
+
+import attrs
+from attrs.validators import ge, le, optional
+
+from razorbn import DAG, Findings, Problem, Strategy
+from razorbn.limits import MAX_PARENTS
+from razorbn_plugins.local_search.starts import Start
+from razorbn_plugins.order_search import driver
+from razorbn_plugins.order_search.grown import MAX_CANDIDATES, Grown
+
+_WIDENINGS = 4  # in a row, at most
+_LEAST_WORK = 6e7
+_TRACE_POINTS = 40
+
+
+@attrs.frozen(kw_only=True)
+class OrderSearch(Strategy):
+    """Move variables to their best places in an order, kick the order, and do so again.
+
+    A round is one kick for each variable. The search ends after `rounds`, or after `patience`
+    rounds without a new best. `budget: scaled` also limits its work, by the size of the problem.
+
+    Each variable starts with `candidates` possible parents and gains more as the graph changes.
+    Under a parent limit, parent sets are first listed and searched, as far as `listing` affords.
+    """
+
+    start: Start = Start()
+    rounds: int | None = attrs.field(default=30, validator=optional(ge(0)))
+    patience: int | None = attrs.field(default=None, validator=optional(ge(1)))
+    budget: Literal["unlimited", "scaled"] = "unlimited"
+    candidates: int = attrs.field(default=14, validator=[ge(1), le(MAX_CANDIDATES)])
+    listing: float = attrs.field(default=2e9, validator=ge(0))
+
+    def __attrs_post_init__(self) -> None:
+        if self.rounds is None and self.patience is None:
+            raise ValueError("with no limit on `rounds`, give a `patience`")
+
+    def run(self, problem: Problem, found: Findings) -> Findings:
+        problem.stats.update(moves=0, rounds=0, trace=[])
+        problem.clock.progress.total = self.rounds
+        graphs, complete = [self.start.graph(problem, found)], False
+        if self.listing and problem.constraints.max_parents.max() < MAX_PARENTS:
+            listed, complete = self._search_listed(problem, graphs[0])
+            graphs.append(listed)
+        if not complete and not problem.clock.expired():
+            with problem.scoring.running():
+                graphs.append(self._search_grown(problem, _best_of(problem, graphs)))
+        return found.with_graph(_best_of(problem, graphs))
+
+    def _search_listed(self, problem: Problem, start: DAG) -> tuple[DAG, bool]:
+        """Search among listed parent sets, and tell whether they were all that could matter."""
+        from razorbn_plugins.order_search.listed import Listed
+        from razorbn_plugins.parent_sets.building import build_parent_sets
+
+        cache = build_parent_sets(problem, self.listing)
+        listed_at, sets = problem.clock.elapsed, cache.sets
+        source = Listed(sets.offsets, sets.scores, sets.masks)
+        search = driver.OrderSearch(source, problem.clock, problem.seed)
+        if not search.start_from(start.order):
+            return start, False
+        while self._another_round(problem, search, math.inf):
+            pass
+        problem.stats["seconds_after_listing"] = problem.clock.elapsed - listed_at
+        return _graph(problem, search), not cache.stopped and cache.limit is None
+
+    def _search_grown(self, problem: Problem, start: DAG) -> DAG:
+        source = Grown(problem, start, self.candidates)
+        search = driver.OrderSearch(source, problem.clock, problem.seed)
+
+        def widen() -> None:
+            for _ in range(_WIDENINGS):
+                if problem.clock.expired() or not source.widen(search.families):
+                    return
+                search.start_from(search.order)
+
+        if not search.start_from(source.first_order):
+            return start
+        widen()
+        work = math.inf
+        if self.budget == "scaled":
+            work = search.work + _scaled_work(source.work, len(start.variables))
+        while self._another_round(problem, search, work):
+            if search.rounds.bit_count() == 1 or search.rounds % 32 == 0:
+                widen()
+        widen()
+        return _graph(problem, search)
+
+    def _another_round(self, problem: Problem, search: driver.OrderSearch, work: float) -> bool:
+        """Make a round, or else record why not."""
+        stats, clock = problem.stats, problem.clock
+        if not search.waited:
+            del stats["trace"][1 : (len(stats["trace"]) >= _TRACE_POINTS) * _TRACE_POINTS : 2]
+            stats["trace"].append([clock.elapsed, search.score, None])
+        clock.progress.done, clock.progress.remark = search.rounds, f"score {search.score:.1f}"
+        ends = {
+            "out of time": clock.expired(),
+            "patience ran out": search.waited == self.patience,
+            "the last round": search.rounds == self.rounds,
+            "work limit": search.work >= work,
+        }
+        if any(ends.values()):
+            stats["stopped"] = next(reason for reason, holds in ends.items() if holds)
+            stats["rounds"] += search.rounds
+            stats["moves"] += search.walk.moves
+            return False
+        search.improve(1, work=work)
+        return True
+
+
+def _scaled_work(first_descent: float, variables: int) -> float:
+    """Allow an easy problem many times the work of its first descent, and a hard one a few."""
+    return max(_LEAST_WORK, min(20 * first_descent, 1e9 + 2 * first_descent + 1e7 * variables))
+
+
+def _graph(problem: Problem, search: driver.OrderSearch) -> DAG:
+    return DAG.from_numbers(problem.table.names, search.parents())
+
+
+def _best_of(problem: Problem, graphs: list[DAG]) -> DAG:
+    """Return the last of the best. A search that is cut short may not have regained its start."""
+    rivals = [dag for dag in graphs[::-1] if dag is not problem.constraints.required]
+    if len(rivals) < 2:
+        return (rivals or graphs)[0]
+    return max(rivals, key=lambda dag: problem.scoring.local_scores(dag.parent_numbers).sum())
