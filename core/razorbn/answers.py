@@ -1,6 +1,5 @@
 """What questions to a network return."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import attrs
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from razorbn.compiled import Floats, Floats2
+from razorbn.data.table import Table
 
 
 class Posterior(dict[Any, Any]):
@@ -37,7 +37,7 @@ class Prediction:
 
     target: str
     states: tuple[str, ...]
-    """None for a continuous target."""
+    """Empty for a continuous target."""
     probabilities: Floats2 | None
     """By row and state."""
     mean: Floats | None
@@ -55,18 +55,20 @@ class Prediction:
             return np.asarray(self.mean)
         return np.array(self.states, object).take(self.probabilities.argmax(axis=1))
 
-    @property
-    def columns(self) -> Mapping[str, NDArray[Any]]:
-        """The `values`, each probability or the deviation, and the margins if a row has one."""
-        columns = {self.target: self.values}
+    def to_table(self) -> Table:
+        """Give the `values`, each probability or the deviation, and the margins if there are any."""
+        name, codes = self.target, np.zeros(len(self.margins), np.int16)
         if self.probabilities is None:
-            columns[f"sd({self.target})"] = np.asarray(self.sd)
+            columns = {name: self.mean, f"sd({name})": self.sd}
         else:
-            titles = (f"P({self.target}={state})" for state in self.states)
-            columns.update(zip(titles, self.probabilities.T, strict=True))
-        return columns | ({f"margin({self.target})": self.margins} if self.margins.any() else {})
+            codes[:] = self.probabilities.argmax(axis=1)
+            titles = (f"P({name}={state})" for state in self.states)
+            columns = {name: codes * 0.0, **dict(zip(titles, self.probabilities.T, strict=True))}
+        if self.margins.any():
+            columns[f"margin({name})"] = self.margins
+        states = (self.states, *[()] * (len(columns) - 1))
+        padded = np.pad(codes[None], ((0, len(columns) - 1), (0, 0)))
+        return Table(tuple(columns), states, padded, np.array(list(columns.values())))
 
     def to_pandas(self) -> Any:
-        import pyarrow
-
-        return pyarrow.table(self.columns).to_pandas()
+        return self.to_table().to_pandas()

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterable, Sequence
 
+from razorbn.data.bins import bin_labels
 from razorbn.network import Network
 from razorbn.summary import printable
 
@@ -12,11 +13,8 @@ Cells = Sequence[str | float]
 
 def level_names(network: Network, variable: int) -> tuple[str, ...]:
     """Name a variable's states or, if it is continuous, its ranges."""
-    if network.states[variable]:
-        return network.states[variable]
-    cuts = network.cuts.get(network.dag.variables[variable], ())
-    ends = ["-inf", *(repr(cut).removesuffix(".0") for cut in cuts)]
-    return (*(f"({a}, {b}]" for a, b in itertools.pairwise(ends)), f"({ends[-1]}, inf)")
+    name = network.dag.variables[variable]
+    return network.states[variable] or bin_labels(network.cuts.get(name, ()))
 
 
 def table_rows(

@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from razorbn.compiled import Codes2, Floats, Floats2, Ints
+from razorbn.data.bins import bin_codes
 from razorbn.data.labels import canonical
 from razorbn.data.table import Table
 from razorbn.errors import DataError, GraphError, unknown
@@ -31,6 +32,13 @@ def check_family(name: str, parents: int, cells: int) -> None:
             f"{name!r} has {parents} parents, so its table would have {size} cells; "
             f"the limit is {MAX_FAMILY_CELLS:,}"
         )
+
+
+def table_total(table: Table, by_row: Floats) -> float:
+    """Add up a number for each row, by the rows' weights."""
+    if table.weights is None:
+        return float(by_row.sum())
+    return float(table.weights @ np.where(table.weights > 0, by_row, 0))
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -88,6 +96,13 @@ class Network:
         )
 
     @functools.cached_property
+    def bins(self) -> Mapping[str, tuple[float, ...]]:
+        """The `cuts` of the binned variables alone."""
+        return {
+            name: cuts for name, cuts in self.cuts.items() if self.states[self.dag.number(name)]
+        }
+
+    @functools.cached_property
     def has_zeros(self) -> tuple[bool, ...]:
         """For each variable, whether its table rules a state out."""
         pairs = zip(self.tables, self.states, strict=True)
@@ -131,7 +146,7 @@ class Network:
         codes = table.codes.copy() if ranged else table.codes
         for variable in ranged:
             assert table.values is not None
-            ranges = np.searchsorted(self.cuts[table.names[variable]], table.values[variable])
+            ranges = bin_codes(table.values[variable], self.cuts[table.names[variable]])
             codes[variable] = np.where(codes[variable] < 0, -1, ranges)
         return codes
 
@@ -212,12 +227,11 @@ class Network:
         return log_likelihoods(self, self.conform(table), engine, seed)
 
     def log_likelihood(self, table: Any, *, engine: Any = None, seed: int = 0) -> float:
-        """Add up `log_likelihoods`, each row by its weight."""
-        table = self.conform(table)
-        logs = self.log_likelihoods(table, engine=engine, seed=seed)
-        if table.weights is None:
-            return float(logs.sum())
-        return float(table.weights @ np.where(table.weights > 0, logs, 0))
+        """Add up `log_likelihoods`, heeding a table's weights and interventions."""
+        from razorbn.matching import table_for
+
+        table = self.conform(table if isinstance(table, Table) else table_for(self, table))
+        return table_total(table, self.log_likelihoods(table, engine=engine, seed=seed))
 
     def conform(self, table: Any, ignored: str | None = None) -> Table:
         """Read a table with this network's variables, states and bins, keeping every row."""

@@ -26,17 +26,16 @@ def conforming(network: Network, source: Any, ignored: str | None) -> Table:
         codes = source.codes.copy()
         codes[network.dag.number(ignored)] = -1
         return attrs.evolve(source, codes=codes)
-    binned = {name: cuts for name, cuts in network.cuts.items() if states[network.dag.number(name)]}
     # No column has an empty name, so the ignored one is read as absent.
     wanted = tuple("" if name == ignored else name for name in names)
-    table = matching.conform(source, wanted, states, binned, network.missing)
+    table = matching.conform(source, wanted, states, network.bins, network.missing)
     filled = (table.codes.max(axis=1) >= 0).tolist()
     empty = [name for name, used in zip(wanted, filled, strict=True) if name and not used]
     if empty and not any(filled):
         raise DataError(f"the table has nothing in any column of the network: {listing(empty)}")
     if empty:
         _log.warning("the table has nothing for %s; treated as blank", listing(empty))
-    return attrs.evolve(table, names=names, cuts=binned)
+    return attrs.evolve(table, names=names, cuts=network.bins)
 
 
 def predict(network: Network, source: Any, target: str, engine: Any, seed: int) -> Prediction:

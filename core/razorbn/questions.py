@@ -112,8 +112,7 @@ def sample(network: Network, rows: int, seed: int, do: Assignment) -> Table:
         raise DataError(f"a sample has at least one row and at most {MAX_SAMPLE_CELLS:,} cells")
     table = attrs.evolve(_situation(network, {}, do, rows), masks=None)
     ask(Task.FORWARD, network, table, None, seed)
-    binned = {n: cuts for n, cuts in network.cuts.items() if network.states[network.dag.number(n)]}
-    return attrs.evolve(table, cuts=binned)
+    return attrs.evolve(table, cuts=network.bins)
 
 
 def _situation(network: Network, evidence: Assignment, do: Assignment, rows: int = 1) -> Table:

@@ -1,40 +1,48 @@
-"""`razorbn sample`."""
+"""`razorbn sample` and `razorbn predict`, which write tables."""
 
 from pathlib import Path
 
 import click
 
-from razorbn.errors import DataError
+from razorbn_plugins.commands import arguments
 
 
 @click.command()
 @click.argument("network")
 @click.option("-n", "--rows", type=int, default=1000, show_default=True, help="How many rows.")
-@click.option("--seed", type=int, default=0, show_default=True)
-@click.option(
-    "-o",
-    "output",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Write here, not to standard output.",
-)
-def sample(network: str, rows: int, seed: int, output: Path | None) -> None:
-    """Draw rows from a network file, as CSV."""
-    from razorbn import Network, files, load
-    from razorbn.data.export import csv_bytes
+@arguments.do_option
+@arguments.seed_option
+@arguments.csv_option
+def sample(network: str, rows: int, do: tuple[str, ...], seed: int, output: Path | None) -> None:
+    """Draw rows from a network, as CSV.
 
-    if output:
-        if files.suffix_of(output) not in ("csv", "tsv"):
-            raise DataError(
-                f"cannot write {output}: a sample's name ends in .csv or .tsv, with or without .gz"
-            )
-        files.check_writable(output)
-    model = load(network)
-    if not isinstance(model, Network):
-        raise DataError(f"{network} holds a graph without probabilities; sampling needs a network")
-    separator = "\t" if output and files.suffix_of(output) == "tsv" else ","
-    data = csv_bytes(model.sample(rows, seed=seed), separator)
-    if output:
-        files.write_bytes(output, data)
-    else:
-        click.echo(data, nl=False)
+    NETWORK is a saved result or a network file.
+    """
+    from razorbn.storage import read_network
+
+    arguments.check_csv(output)
+    model = read_network(network)
+    fixed = arguments.assignments(do, model.dag.variables)
+    arguments.write_csv(model.sample(rows, seed=seed, do=fixed), output)
+
+
+@click.command()
+@click.argument("network")
+@click.argument("table")
+@click.argument("target")
+@arguments.engine_option
+@arguments.seed_option
+@arguments.csv_option
+def predict(
+    network: str, table: str, target: str, engine: str | None, seed: int, output: Path | None
+) -> None:
+    """Predict TARGET for each row of TABLE, as CSV.
+
+    NETWORK is a saved result or a network file. Blanks and absent columns are summed out.
+    """
+    from razorbn.storage import read_network
+
+    arguments.check_csv(output, table)
+    engine = arguments.component(engine, "--engine")
+    found = read_network(network).predict(table, target, engine=engine, seed=seed)
+    arguments.write_csv(found.to_table(), output)

@@ -1,0 +1,81 @@
+"""What the commands on networks share."""
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from razorbn.errors import DataError
+
+if TYPE_CHECKING:
+    from razorbn import Table
+
+seed_option = click.option("--seed", type=int, default=0, show_default=True)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+do_option = click.option(
+    "--do", multiple=True, metavar="VARIABLE=VALUE", help="Set a variable by intervention."
+)
+engine_option = click.option(
+    "--engine", metavar="NAME", help="Or settings too: '{use: sampling, draws: 1000}'."
+)
+estimator_option = click.option(
+    "--estimator", metavar="NAME", help="bayes (the default), mle, or '{use: bayes, ess: 10}'."
+)
+csv_option = click.option(
+    "-o",
+    "output",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write here, not to standard output.",
+)
+
+
+def component(text: str | None, option: str) -> Any:
+    """Read a component's name, or its name and settings in YAML."""
+    from razorbn.plain_yaml import parse_yaml
+
+    return None if text is None else parse_yaml(text, option, DataError)
+
+
+def assignments(texts: Iterable[str], variables: Collection[str]) -> dict[str, str]:
+    """Read `VARIABLE=VALUE`, where either side may hold `=` itself."""
+    values: dict[str, str] = {}
+    for text in texts:
+        pairs = [(text[:at].strip(), text[at + 1 :]) for at, c in enumerate(text) if c == "="]
+        if not pairs:
+            raise DataError(f"expected VARIABLE=VALUE, not {text!r}")
+        name, value = next((pair for pair in pairs if pair[0] in variables), pairs[0])
+        if values.setdefault(name, value.strip()) != value.strip():
+            raise DataError(f"{name!r} is given two values")
+    return values
+
+
+def check_output(output: Path, *inputs: str) -> None:
+    """Refuse, before any work, a file that cannot be written or that is an input."""
+    from razorbn import files
+
+    files.check_writable(output)
+    target = output.expanduser().resolve()
+    if any(Path(source).expanduser().resolve() == target for source in inputs):
+        raise DataError(f"cannot write {output}: it is an input")
+
+
+def check_csv(output: Path | None, *inputs: str) -> None:
+    from razorbn import files
+
+    if output:
+        if files.suffix_of(output) not in ("csv", "tsv"):
+            raise DataError(f"cannot write {output}: name it .csv or .tsv, with or without .gz")
+        check_output(output, *inputs)
+
+
+def write_csv(table: "Table", output: Path | None) -> None:
+    from razorbn import files
+    from razorbn.data.export import csv_bytes
+
+    data = csv_bytes(table, "\t" if output and files.suffix_of(output) == "tsv" else ",")
+    if output:
+        files.write_bytes(output, data)
+    else:
+        click.echo(data, nl=False)
