@@ -81,20 +81,18 @@ def small_network(seed, continuous=0):
     return razorbn.random_network(8, 8 + seed % 9, states=states, continuous=continuous, seed=seed)
 
 
-def ranged_network():
-    """Make group -> age -> ill <- group and age -> weight, where `ill` sees ranges of `age`."""
+def logistic_network():
+    """Make group -> age -> ill <- group and age -> weight, with numbers for age and weight."""
     arcs = [("group", "age"), ("age", "ill"), ("group", "ill"), ("age", "weight")]
-    ill = np.array([0.05, 0.1, 0.3, 0.2, 0.9, 0.6])
     return razorbn.Network(
         razorbn.DAG(["age", "group", "ill", "weight"], arcs),
         ((), ("a", "b"), ("no", "yes"), ()),
         (
             np.array([[35.0, 100.0], [50.0, 64.0]]),
             np.array([[0.3, 0.7]]),
-            np.column_stack([1 - ill, ill]),
+            np.array([[0, 0, -4.0, 0.1], [0, 0, -11.0, 0.2]]),
             np.array([[50.0, 0.5, 25.0]]),
         ),
-        {"age": (30.0, 50.0)},
     )
 
 

@@ -50,8 +50,8 @@ from .local_plugins import load_plugin as load_plugin
 from .moments import RegressionBatch as RegressionBatch
 from .network import Network as Network
 from .problem import Findings as Findings, Problem as Problem
+from .random_networks import random_network as random_network
 from .result import Result as Result
-from .sampling import random_network as random_network
 from .storage import convert as convert, load as load, save as save
 from .support import Support as Support
 

@@ -22,7 +22,7 @@ class Posterior(dict[Any, Any]):
         return not self.margin
 
 
-class Explanation(dict[str, Any]):
+class MostProbable(dict[str, Any]):
     """The most probable value of each variable that is neither observed nor set."""
 
     log_probability: float = 0.0
@@ -56,7 +56,7 @@ class Prediction:
         return np.array(self.states, object).take(self.probabilities.argmax(axis=1))
 
     def to_table(self) -> Table:
-        """Give the `values`, each probability or the deviation, and the margins if there are any."""
+        """Give the `values`, each probability or the deviation, and any margins."""
         name, codes = self.target, np.zeros(len(self.margins), np.int16)
         if self.probabilities is None:
             columns = {name: self.mean, f"sd({name})": self.sd}

@@ -4,17 +4,10 @@ import itertools
 import math
 from collections.abc import Iterable, Sequence
 
-from razorbn.data.bins import bin_labels
 from razorbn.network import Network
 from razorbn.summary import printable
 
 Cells = Sequence[str | float]
-
-
-def level_names(network: Network, variable: int) -> tuple[str, ...]:
-    """Name a variable's states or, if it is continuous, its ranges."""
-    name = network.dag.variables[variable]
-    return network.states[variable] or bin_labels(network.cuts.get(name, ()))
 
 
 def table_rows(
@@ -22,14 +15,28 @@ def table_rows(
 ) -> tuple[list[str], list[Cells]]:
     """Return a header and up to `most` rows: parents' states as text, then the numbers."""
     variable, names = network.dag.number(name), network.dag.variables
-    axes, regressors = network.axes[variable], network.regressors[variable]
-    titles = network.states[variable] or ("intercept", *(f"* {names[p]}" for p in regressors), "sd")
-    lines = network.tables[variable][:most].tolist()
-    if not network.states[variable]:
-        lines = [[*line[:-1], math.sqrt(line[-1])] for line in lines]
-    labels = itertools.product(*(level_names(network, axis) for axis in axes))
+    table, states = network.tables[variable], network.states[variable]
+    axes = list(network.axes[variable])
+    titles = ["intercept", *(f"* {names[parent]}" for parent in network.regressors[variable])]
+    if network.tabular[variable]:
+        lines, titles = table[:most].tolist(), list(states)
+    elif states:  # a row for each state's log-odds
+        lines, axes = table.reshape(-1, len(titles))[:most].tolist(), [*axes, variable]
+    else:
+        lines, titles = (
+            [[*own[:-1], math.sqrt(own[-1])] for own in table[:most].tolist()],
+            [*titles, "sd"],
+        )
+    labels = itertools.product(*(network.states[axis] for axis in axes))
     rows: list[Cells] = [[*own, *line] for line, own in zip(lines, labels, strict=False)]
     return [*(names[axis] for axis in axes), *titles], rows
+
+
+def row_count(network: Network, name: str) -> int:
+    """Return how many rows `table_rows` gives without a limit."""
+    variable = network.dag.number(name)
+    per_line = 1 if network.tabular[variable] else network.levels[variable]
+    return len(network.tables[variable]) * per_line
 
 
 def aligned(header: Sequence[str], rows: Sequence[Cells]) -> list[str]:
@@ -58,8 +65,9 @@ def describe(network: Network, names: Iterable[str] = (), most: int | None = 50)
         variable, parents = network.dag.number(name), ", ".join(network.dag.parents(name))
         title = f"{name} | {parents}" if parents else name
         lines = aligned(*table_rows(network, name, most))
-        if left := len(network.tables[variable]) + 1 - len(lines):
+        tabular, states = network.tabular[variable], network.states[variable]
+        if left := row_count(network, name) + 1 - len(lines):
             lines.append(f"... and {left:,} more rows")
-        title = f"P({title})" if network.states[variable] else f"{title}: normal"
+        title = f"P({title})" if tabular else f"{title}: {'log-odds' if states else 'normal'}"
         blocks.append("\n  ".join([printable(title), *lines]))
     return "\n\n".join(blocks)

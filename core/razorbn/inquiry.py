@@ -77,10 +77,10 @@ class Inquiry:
 
         self.centres = _NOTHING if centres is None else centres
         self.statistics = np.zeros(sum(self._sizes())) if task == Task.EXPECTATION else _NOTHING
-        """Each variable's in turn, with the rows' weights. For a discrete one, counts in the shape
-        of its table. For a continuous one, a matrix per row of its table: the sums of products
-        of 1, its regressors and itself, each less its entry in `centres`. A blank with nothing
-        observed below it says nothing of its family, and adds nothing."""
+        """Each variable's in turn, with the rows' weights. For a tabular one, counts in the shape
+        of its table; for a logistic one, none. For a continuous one, a matrix per row of its table:
+        the sums of products of 1, its regressors and itself, each less its entry in `centres`.
+        A blank with nothing observed below it says nothing of its family, and adds nothing."""
 
         self.completed = table
         if task in (Task.DRAW, Task.BEST):
@@ -88,8 +88,11 @@ class Inquiry:
             self.completed = attrs.evolve(table, codes=table.codes.copy(), values=values)
 
     def _sizes(self) -> list[int]:
-        pairs = zip(self.network.tables, self.network.states, strict=True)
-        return [table.size * (1 if states else table.shape[1]) for table, states in pairs]
+        network = self.network
+        kinds = zip(network.tables, network.states, network.tabular, strict=True)
+        return [
+            table.size * (plain if states else table.shape[1]) for table, states, plain in kinds
+        ]
 
     @property
     def statistics_starts(self) -> list[int]:

@@ -9,7 +9,6 @@ import attrs
 import numpy as np
 
 from razorbn.compiled import Codes2, Floats, Floats2, Ints
-from razorbn.data.bins import bin_codes
 from razorbn.data.labels import canonical
 from razorbn.data.table import Table
 from razorbn.errors import DataError, GraphError, unknown
@@ -18,7 +17,7 @@ from razorbn.graph import DAG
 from razorbn.limits import MAX_FAMILY_CELLS
 
 if TYPE_CHECKING:
-    from razorbn.answers import Explanation, Posterior, Prediction
+    from razorbn.answers import MostProbable, Posterior, Prediction
 
 Assignment = Mapping[str, Any]
 """By variable, a state's name, or a number for a binned or continuous variable."""
@@ -52,14 +51,11 @@ class Network:
     """A row per configuration of the variable's `axes`, the last one changing fastest.
 
     A discrete variable's row holds probabilities. A continuous variable is normal, and its row
-    holds the intercept, a slope for each of its `regressors`, and the variance.
+    holds the intercept, a slope for each of its `regressors`, and the variance. A discrete
+    variable with `regressors` is logistic: its row holds each state's intercept and slopes.
     """
     cuts: Mapping[str, tuple[float, ...]] = attrs.field(factory=dict)
-    """Inner cut points of bins that are closed on the right.
-
-    They give a binned variable's states, or the ranges in which a continuous variable acts on
-    its discrete children.
-    """
+    """The inner cut points of each binned variable. A bin includes its upper end."""
     missing: tuple[str, ...] = ()
     """The user's own marks for a blank, which hold for new tables too."""
 
@@ -71,58 +67,61 @@ class Network:
 
         return describe(self)
 
+    def _repr_svg_(self) -> str | None:
+        from razorbn.notebook import picture
+
+        return picture(self, len(self.dag.arcs))
+
     @functools.cached_property
     def levels(self) -> tuple[int, ...]:
-        """Each variable's number of states, or of ranges if it is continuous."""
-        return tuple(
-            len(states) or len(self.cuts.get(name, ())) + 1
-            for name, states in zip(self.dag.variables, self.states, strict=True)
-        )
+        """Each variable's number of states, or 1 if it is continuous."""
+        return tuple(len(states) or 1 for states in self.states)
 
     @functools.cached_property
     def axes(self) -> tuple[tuple[int, ...], ...]:
-        """For each variable, the parents that choose a row of its table."""
-        return tuple(
-            parents if states else tuple(p for p in parents if self.states[p])
-            for parents, states in zip(self.dag.parent_numbers, self.states, strict=True)
-        )
+        """Each variable's discrete parents, which choose a row of its table."""
+        return tuple(tuple(p for p in own if self.states[p]) for own in self.dag.parent_numbers)
 
     @functools.cached_property
     def regressors(self) -> tuple[tuple[int, ...], ...]:
-        """For each continuous variable, its continuous parents."""
-        return tuple(
-            () if states else tuple(p for p in parents if not self.states[p])
-            for parents, states in zip(self.dag.parent_numbers, self.states, strict=True)
-        )
+        """Each variable's continuous parents."""
+        return tuple(tuple(p for p in own if not self.states[p]) for own in self.dag.parent_numbers)
 
     @functools.cached_property
-    def bins(self) -> Mapping[str, tuple[float, ...]]:
-        """The `cuts` of the binned variables alone."""
-        return {
-            name: cuts for name, cuts in self.cuts.items() if self.states[self.dag.number(name)]
-        }
+    def tabular(self) -> tuple[bool, ...]:
+        """For each variable, whether its table holds plain probabilities."""
+        pairs = zip(self.states, self.regressors, strict=True)
+        return tuple(bool(states) and not regressors for states, regressors in pairs)
 
     @functools.cached_property
     def has_zeros(self) -> tuple[bool, ...]:
         """For each variable, whether its table rules a state out."""
-        pairs = zip(self.tables, self.states, strict=True)
-        return tuple(bool(states) and not table.all() for table, states in pairs)
+        pairs = zip(self.tables, self.tabular, strict=True)
+        return tuple(tabular and not table.all() for table, tabular in pairs)
 
     @property
     def parameters(self) -> int:
         """The number of free parameters, variances among them."""
         return sum(
-            table.size - (len(table) if states else 0)
+            table.size - (table.size // len(states) if states else 0)
             for table, states in zip(self.tables, self.states, strict=True)
         )
+
+    def shape(self, variable: int) -> tuple[int, int]:
+        """Return the shape that a variable's table must have, or raise if it is too large."""
+        lines = math.prod(self.levels[parent] for parent in self.axes[variable])
+        name, parents = self.dag.variables[variable], self.dag.parent_numbers[variable]
+        check_family(name, len(parents), lines * self.levels[variable])
+        terms = len(self.regressors[variable]) + 1
+        return lines, len(self.states[variable]) * terms or terms + 1
 
     def code(self, variable: int, value: Any) -> int:
         """Return the number of a state, or of the bin into which a number falls."""
         name, states, text = self.dag.variables[variable], self.states[variable], str(value)
         if text in states:
             return states.index(text)
-        if name in self.cuts or not states:
-            return int(np.searchsorted(self.cuts.get(name, ()), self.number(variable, value)))
+        if name in self.cuts:
+            return int(np.searchsorted(self.cuts[name], self.number(variable, value)))
         # The reader spells numbers its own way, and a network from elsewhere may not.
         spelt = [canonical(state) for state in states]
         if spelt.count(canonical(text)) != 1:
@@ -140,16 +139,6 @@ class Network:
         other = f", or a bin: {', '.join(states)}" if states else ""
         raise DataError(f"{self.dag.variables[variable]}: expected a number{other}, not {value!r}")
 
-    def levels_in(self, table: Table) -> Codes2:
-        """Return a conforming table's codes, with the range of each continuous value."""
-        ranged = [v for v, states in enumerate(self.states) if not states and self.levels[v] > 1]
-        codes = table.codes.copy() if ranged else table.codes
-        for variable in ranged:
-            assert table.values is not None
-            ranges = bin_codes(table.values[variable], self.cuts[table.names[variable]])
-            codes[variable] = np.where(codes[variable] < 0, -1, ranges)
-        return codes
-
     def lines(self, variables: Sequence[int], codes: Codes2) -> Ints:
         """Number each row's configuration of some variables, the last one changing fastest."""
         lines = np.zeros(codes.shape[1], np.int32)
@@ -158,20 +147,32 @@ class Network:
             lines += codes[variable]
         return lines
 
+    def normals(self, child: int, table: Table) -> tuple[Floats, Floats]:
+        """Return a continuous variable's mean and variance in each row, given its parents."""
+        own = self.tables[child]
+        return self._linear(child, table, own[:, :-1]), self._by_row(child, table, own[:, -1])
+
+    def log_shares(self, child: int, table: Table) -> Floats2:
+        """Return a logistic variable's log probabilities by row and state, given its parents."""
+        own = self.tables[child].reshape(len(self.tables[child]), self.levels[child], -1)
+        logits = self._linear(child, table, own)
+        return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)  # type: ignore[no-any-return]
+
+    def _by_row(self, child: int, table: Table, by_line: Floats) -> Floats:
+        return by_line.take(self.lines(self.axes[child], table.codes), axis=0, mode="clip")
+
+    def _linear(self, child: int, table: Table, terms: Floats) -> Floats:
+        total = self._by_row(child, table, terms[..., 0]).T
+        for at, parent in enumerate(self.regressors[child], 1):
+            assert table.values is not None
+            total += self._by_row(child, table, terms[..., at]).T * table.values[parent]
+        return total.T
+
     def distribution(self, name: str, given: Assignment | None = None) -> dict[str, float]:
         """Return a variable's probabilities, or its `mean` and `sd`, `given` all its parents."""
-        variable, given, names, line = self.dag.number(name), given or {}, self.dag.variables, 0
-        if set(given) != set(self.dag.parents(name)):
-            raise GraphError(
-                f"give the state of each parent of {name!r}, and no other: {self.dag.parents(name)}"
-            )
-        for parent in self.axes[variable]:
-            line = line * self.levels[parent] + self.code(parent, given[names[parent]])
-        row = self.tables[variable][line].tolist()
-        if self.states[variable]:
-            return dict(zip(self.states[variable], row, strict=True))
-        numbers = [self.number(p, given[names[p]]) for p in self.regressors[variable]]
-        return {"mean": float(np.dot(row[:-1], [1, *numbers])), "sd": math.sqrt(row[-1])}
+        from razorbn.questions import distribution
+
+        return distribution(self, name, given or {})
 
     def query(
         self,
@@ -200,7 +201,7 @@ class Network:
         do: Assignment | None = None,
         engine: Any = None,
         seed: int = 0,
-    ) -> "Explanation":
+    ) -> "MostProbable":
         """Return the jointly most probable values of all the other variables."""
         from razorbn.questions import most_probable
 

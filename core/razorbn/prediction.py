@@ -28,14 +28,14 @@ def conforming(network: Network, source: Any, ignored: str | None) -> Table:
         return attrs.evolve(source, codes=codes)
     # No column has an empty name, so the ignored one is read as absent.
     wanted = tuple("" if name == ignored else name for name in names)
-    table = matching.conform(source, wanted, states, network.bins, network.missing)
+    table = matching.conform(source, wanted, states, network.cuts, network.missing)
     filled = (table.codes.max(axis=1) >= 0).tolist()
     empty = [name for name, used in zip(wanted, filled, strict=True) if name and not used]
     if empty and not any(filled):
         raise DataError(f"the table has nothing in any column of the network: {listing(empty)}")
     if empty:
         _log.warning("the table has nothing for %s; treated as blank", listing(empty))
-    return attrs.evolve(table, names=names, cuts=network.bins)
+    return attrs.evolve(table, names=names, cuts=network.cuts)
 
 
 def predict(network: Network, source: Any, target: str, engine: Any, seed: int) -> Prediction:

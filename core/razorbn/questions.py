@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from razorbn.answers import Explanation, Posterior
+from razorbn.answers import MostProbable, Posterior
 from razorbn.compiled import Floats
 from razorbn.components.model import Engine, engines
 from razorbn.data.table import Table
@@ -91,12 +91,12 @@ def _with_moments(shares: Posterior, inquiry: Inquiry, names: list[str], single:
 
 def most_probable(
     network: Network, evidence: Assignment, do: Assignment, engine: Any, seed: int
-) -> Explanation:
+) -> MostProbable:
     table = _situation(network, evidence, do)
     inquiry = ask(Task.BEST, network, table, engine, seed)
     given = _check_possible(network, table, evidence, do, inquiry)
     best = inquiry.completed
-    explanation = Explanation(
+    explanation = MostProbable(
         (name, states[best.codes[at, 0]] if states else np.asarray(best.values)[at, 0].item())
         for at, (name, states) in enumerate(zip(best.names, best.states, strict=True))
         if name not in evidence and name not in do
@@ -106,13 +106,29 @@ def most_probable(
     return explanation
 
 
+def distribution(network: Network, name: str, given: Assignment) -> dict[str, float]:
+    child, parents = network.dag.number(name), network.dag.parents(name)
+    if set(given) != set(parents):
+        raise GraphError(f"give the value of each parent of {name!r}, and no other: {parents}")
+    table = _situation(network, given, {})
+    if not network.states[child]:
+        mean, variance = network.normals(child, table)
+        return {"mean": mean.item(), "sd": math.sqrt(variance.item())}
+    shares = (
+        network.tables[child][network.lines(network.axes[child], table.codes)]
+        if network.tabular[child]
+        else np.exp(network.log_shares(child, table))
+    )
+    return dict(zip(network.states[child], shares[0].tolist(), strict=True))
+
+
 def sample(network: Network, rows: int, seed: int, do: Assignment) -> Table:
     whole = isinstance(rows, numbers.Integral)
     if not (whole and 0 < rows * len(network.states) <= MAX_SAMPLE_CELLS):
         raise DataError(f"a sample has at least one row and at most {MAX_SAMPLE_CELLS:,} cells")
     table = attrs.evolve(_situation(network, {}, do, rows), masks=None)
     ask(Task.FORWARD, network, table, None, seed)
-    return attrs.evolve(table, cuts=network.bins)
+    return attrs.evolve(table, cuts=network.cuts)
 
 
 def _situation(network: Network, evidence: Assignment, do: Assignment, rows: int = 1) -> Table:
@@ -166,23 +182,24 @@ def _evidence_log_likelihood(network: Network, table: Table) -> tuple[float, flo
 
 def observed_log_likelihoods(network: Network, table: Table) -> Floats:
     """Sum, for each row, the families that hold no blank and whose child was not set."""
-    codes, totals = network.levels_in(table), np.zeros(table.rows)
+    codes, totals = table.codes, np.zeros(table.rows)
     gaps, present = (codes.min(axis=1) < 0).tolist(), (codes.max(axis=1) >= 0).tolist()
     for child in itertools.compress(range(len(present)), present):
-        family, axes = [*network.dag.parent_numbers[child], child], network.axes[child]
+        family = [*network.dag.parent_numbers[child], child]
         if not all(present[member] for member in family):
             continue
-        if network.states[child]:
+        if network.tabular[child]:
             with np.errstate(divide="ignore"):
-                logs = np.log(network.tables[child]).take(network.lines(family, codes), mode="clip")
+                logs = np.log(network.tables[child].take(network.lines(family, codes), mode="clip"))
+        elif network.states[child]:
+            with np.errstate(invalid="ignore"):  # from blanks, whose rows are dropped below
+                logs = network.log_shares(child, table)[np.arange(table.rows), codes[child]]
         else:
             assert table.values is not None
-            lines = network.tables[child].take(network.lines(axes, codes), axis=0, mode="clip")
-            intercept, *slopes, variance = lines.T
-            residuals = table.values[child] - intercept
-            for slope, parent in zip(slopes, network.regressors[child], strict=True):
-                residuals -= slope * table.values[parent]
-            logs = -0.5 * (np.log(2 * np.pi * variance) + residuals**2 / variance)
+            mean, variance = network.normals(child, table)
+            logs = (
+                -(np.log(2 * np.pi * variance) + (table.values[child] - mean) ** 2 / variance) / 2
+            )
         if any(gaps[member] for member in family):
             logs[codes[family].min(axis=0) < 0] = 0
         if table.masks is not None:

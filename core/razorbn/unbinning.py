@@ -29,7 +29,7 @@ class Unbinned:
     def measure(cls, network: Network, training: Table) -> Self:
         """Take the means from the training rows as they were before any binning."""
         means = {}
-        for name, cuts in network.bins.items():
+        for name, cuts in network.cuts.items():
             variable = training.number(name)
             if training.values is not None and not training.states[variable]:
                 present = training.codes[variable] >= 0

@@ -53,7 +53,7 @@ class Validation:
     standard_error: float
     """Of `test_deviance`, from its spread over the folds."""
     error: float | None
-    """For a target, the share predicted wrongly or, if it is numeric, the root mean square error."""
+    """The share of the target predicted wrongly or, for numbers, the root mean square error."""
 
 
 def cross_validate(

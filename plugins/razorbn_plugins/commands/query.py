@@ -10,7 +10,7 @@ from razorbn_plugins.commands import arguments
 
 if TYPE_CHECKING:
     from razorbn import Network
-    from razorbn.answers import Explanation, Posterior
+    from razorbn.answers import MostProbable, Posterior
 
 
 @click.command()
@@ -106,7 +106,7 @@ def _lines(answer: dict[str, Any]) -> list[str]:
     return lines
 
 
-def _explanation(best: "Explanation", as_json: bool) -> str:
+def _explanation(best: "MostProbable", as_json: bool) -> str:
     from razorbn.summary import printable
 
     if as_json:

@@ -46,7 +46,7 @@ class Pgmpy(Converter):
         if isinstance(content, DAG):
             return _with_graph(base.DAG(), content)
         if any((network := read_network(content)).states):
-            return _to_tables(discrete_network(network if all(network.states) else content))
+            return _to_tables(discrete_network(network))
         foreign = _with_graph(models.LinearGaussianBayesianNetwork(), network.dag)
         for name, (line,) in zip(network.dag.variables, network.tables, strict=True):
             parents = list(network.dag.parents(name))

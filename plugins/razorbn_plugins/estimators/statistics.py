@@ -1,6 +1,6 @@
 """Sufficient statistics of each family, from the rows in which the whole family is present."""
 
-import math
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,18 +9,33 @@ from razorbn import Network, Table
 from razorbn.compiled import Codes2, Floats, Ints, kernel, unsigned
 
 Statistics = list[NDArray[np.float64]]
-"""For a discrete variable, counts in the shape of its table. For a continuous one, a matrix per
-row of its table: the sums of products of 1, its regressors and itself, each less its centre."""
+"""Each variable's, as `Inquiry.statistics` describes them."""
+
+
+def family_weights(table: Table, child: int) -> Floats | None:
+    """Weigh the rows for one family; those in which the child was set count for nothing."""
+    if table.masks is None:
+        return table.weights
+    return table.masks[child] * (1.0 if table.weights is None else table.weights)  # type: ignore[no-any-return]
+
+
+def rows_by_line(line: Ints) -> Iterator[tuple[int, NDArray[np.intp]]]:
+    """Group the rows by their configuration, leaving out those marked -1."""
+    order = np.argsort(line, kind="stable")
+    present, starts = np.unique(line[order], return_index=True)
+    groups = zip(present.tolist(), np.split(order, starts[1:]), strict=True)
+    return (group for group in groups if group[0] >= 0)
 
 
 def available_statistics(shape: Network, table: Table, centres: Floats) -> Statistics:
-    """Sum up a table for a network's graph and bins; the network's own tables are not read."""
-    codes, levels = shape.levels_in(table), np.array(shape.levels, np.int32)
+    """Sum up a table for a network's graph and states; the network's own tables are not read."""
+    codes, levels = table.codes, np.array(shape.levels, np.int32)
     cells, statistics = np.empty(table.rows, np.int32), []
     for child, axes in enumerate(shape.axes):
-        lines, weights = math.prod(shape.levels[axis] for axis in axes), table.weights
-        if table.masks is not None:
-            weights = table.masks[child] * (1.0 if weights is None else weights)
+        lines, weights = shape.shape(child)[0], family_weights(table, child)
+        if shape.states[child] and shape.regressors[child]:
+            statistics.append(np.empty(0))
+            continue
         if shape.states[child]:
             counts = np.zeros(lines * shape.levels[child])
             family = np.array([*axes, child], np.int32)
@@ -42,11 +57,9 @@ def available_statistics(shape: Network, table: Table, centres: Floats) -> Stati
 def _moments(terms: NDArray[np.float64], line: Ints, lines: int) -> NDArray[np.float64]:
     if lines == 1 and line.min() == 0:
         return (terms @ terms.T)[None]
-    moments, order = np.zeros((lines, len(terms), len(terms))), np.argsort(line, kind="stable")
-    present, starts = np.unique(line[order], return_index=True)
-    for at, block in zip(present, np.split(terms[:, order], starts[1:], axis=1), strict=True):
-        if at >= 0:
-            moments[at] = block @ block.T
+    moments = np.zeros((lines, len(terms), len(terms)))
+    for at, rows in rows_by_line(line):
+        moments[at] = (block := terms[:, rows]) @ block.T
     return moments
 
 
@@ -72,6 +85,8 @@ def improvement(
     """Return by how much `new` raises the log-likelihood of statistics and imagined rows."""
     total = 0.0
     for child, sums in enumerate(statistics):
+        if not sums.size:
+            continue
         if new.states[child]:
             counts = sums + imagined / sums.size
             seen = (counts > 0) & (old.tables[child] > 0) & (new.tables[child] > 0)

@@ -1,44 +1,54 @@
 """A network as the formats and libraries that hold only discrete ones need it."""
 
+import math
 from typing import Any
 
 import attrs
 import numpy as np
 
-from razorbn import Network, Result, fit
-from razorbn.display import level_names
+from razorbn import Network, fit
+from razorbn.data.bins import binned
 from razorbn.errors import listing
 from razorbn.storage import read_network
-from razorbn_plugins.estimators.counts import RANGES, quantile_cuts
 from razorbn_plugins.formats.naming import report
-from razorbn_plugins.inference.ranges import range_probabilities
+from razorbn_plugins.transforms.binning import quantile_cuts
 
 _SAMPLED_CELLS = 2**23
+_MOST_BINS = 5
+_ROWS_PER_CELL = 16
 
 
 def discrete_network(content: Any) -> Network:
-    """Take a result's or file's network, and bin its continuous variables if it has any."""
+    """Take a result's or file's network, and bin its continuous variables if it has any.
+
+    The tables that a binned variable enters are estimated from a large sample of the network.
+    """
     network = read_network(content)
     if all(network.states):
         return network
     names = network.dag.variables
-    measured = [variable for variable, states in enumerate(network.states) if not states]
-    table = content.table if isinstance(content, Result) else None
-    table = table or network.sample(_SAMPLED_CELLS // max(len(names), 32))
-    cuts = {names[variable]: quantile_cuts(table, variable, RANGES) for variable in measured}
-    ranged = attrs.evolve(network, cuts=cuts | dict(network.cuts))
-    states = tuple(level_names(ranged, variable) for variable in range(len(names)))
-    tables = list(network.tables)
-    if any(network.regressors):
-        binned = attrs.evolve(table, states=states, codes=ranged.levels_in(table), values=None)
-        estimated = fit(network.dag, binned).tables
-    for at in measured:
-        tables[at] = estimated[at] if network.regressors[at] else range_probabilities(ranged, at)
+    sample = network.sample(_SAMPLED_CELLS // min(max(len(names), 32), 512))
+    bins = {at: _MOST_BINS for at, states in enumerate(network.states) if not states}
+    for child, parents in enumerate(network.dag.parent_numbers):
+        if measured := [member for member in (*parents, child) if member in bins]:
+            cells = math.prod(network.levels[member] for member in (*parents, child))
+            most = int((sample.rows / _ROWS_PER_CELL / cells) ** (1 / len(measured)))
+            bins.update({member: max(2, min(bins[member], most)) for member in measured})
+    cuts = {names[at]: _rounded(quantile_cuts(sample, at, count)) for at, count in bins.items()}
+    estimated = fit(network.dag, binned(sample, cuts))
+    choices = zip(network.tabular, network.tables, estimated.tables, strict=True)
     report(
-        f"binned the numbers of {listing(names[at] for at in measured)}; .json keeps them, "
+        f"binned the numbers of {listing(cuts)}; .json keeps them, "
         "and `learn --discretise quantile` learns with bins from the start"
     )
-    return attrs.evolve(ranged, states=states, tables=tuple(tables))
+    return attrs.evolve(estimated, tables=tuple(own if keep else new for keep, own, new in choices))
+
+
+def _rounded(cuts: tuple[float, ...]) -> tuple[float, ...]:
+    """Keep two digits of the narrowest bin's width."""
+    if len(cuts) < 2:
+        return cuts
+    return tuple(round(cut, 1 - math.floor(math.log10(np.diff(cuts).min()))) for cut in cuts)
 
 
 def without_constants(network: Network) -> Network:

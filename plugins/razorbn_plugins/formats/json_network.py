@@ -1,13 +1,11 @@
 """Networks as plain data."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from razorbn import DAG, Network
 from razorbn.errors import GraphError
-from razorbn.network import check_family
 from razorbn.settings import structure
 from razorbn_plugins.formats.building import (
     check_probabilities,
@@ -39,20 +37,20 @@ def network_from_plain(dag: DAG, plain: Any) -> Network:
     )
     for name, points in cuts.items():
         rising = np.isfinite(points).all() and list(points) == sorted(set(points))
-        if not rising or network.levels[dag.number(name)] != len(points) + 1:
+        if not rising or len(network.states[dag.number(name)]) != len(points) + 1:
             raise GraphError(f"{name!r} needs rising cut points, one fewer than its states")
-        check_states(name, list(map(str, range(len(points) + 1))))
     for child, (name, table) in enumerate(zip(dag.variables, network.tables, strict=True)):
-        lines = math.prod(network.levels[axis] for axis in network.axes[child])
-        check_family(name, len(dag.parent_numbers[child]), lines * (len(states[name]) or 1))
-        width = len(states[name]) or len(network.regressors[child]) + 2
+        lines, width = network.shape(child)
         if table.shape != (lines, width):
             raise GraphError(f"{name!r} needs a table of {lines:,} rows of {width} numbers")
-        if states[name]:
-            check_states(name, states[name])
-            check_probabilities(name, table, 1e-9)
-        else:
+        if not states[name]:
             check_regressions(name, table)
+            continue
+        check_states(name, states[name])
+        if network.tabular[child]:
+            check_probabilities(name, table, 1e-9)
+        elif not np.isfinite(table).all():
+            raise GraphError(f"{name!r} needs finite coefficients")
     return network
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from razorbn.compiled import Bools, Ints, Ints2, Longs, Struct, inlined, routine, struct
 from razorbn_plugins.inference.compact import compact
-from razorbn_plugins.inference.layout import LIKELIHOOD, POSTERIOR, Layout, Rows
+from razorbn_plugins.inference.layout import POSTERIOR, Layout, Rows
 from razorbn_plugins.inference.ordering import (
     MAX_SCOPE,
     SIZE,
@@ -39,8 +39,6 @@ class Plan(Struct):
 
     region: Region
     graph: Graph
-    range_starts: Longs
-    """Where a continuous variable has a table of its ranges' probabilities, or -1."""
     sources: Ints
     """For each factor: the child whose table it is, `PROBE` or `MESSAGE`."""
     starts: Longs
@@ -70,7 +68,7 @@ class Plan(Struct):
     """The most cells that one row's products may have."""
 
 
-def new_plan(layout: Layout, range_starts: Longs) -> Plan:
+def new_plan(layout: Layout) -> Plan:
     variables = len(layout.levels)
     room = 3 * variables + 2
     sources, sizes, own, summed, counts, waiting, following, sequence = np.empty(
@@ -80,7 +78,6 @@ def new_plan(layout: Layout, range_starts: Longs) -> Plan:
     return Plan(
         region=new_region(layout),
         graph=new_graph(variables),
-        range_starts=range_starts,
         sources=sources,
         starts=np.empty(room, np.int64),
         sizes=sizes,
@@ -148,21 +145,15 @@ def _add_tables(plan: Plan, rows: Rows, row: int) -> bool:
     layout = plan.region.layout
     for at in range(plan.region.count):
         child = plan.region.families[at]
-        ranged = layout.continuous[child]
-        if ranged and not (
-            plan.range_starts[child] >= 0
-            and rows.codes[child, row] < 0
-            and (rows.task == POSTERIOR or rows.task == LIKELIHOOD)
-        ):
+        if not layout.tabular[child]:
             return False
-        start = plan.range_starts[child] if ranged else layout.table_starts[child]
-        factor = _new_factor(plan, child, start)
+        factor = _new_factor(plan, child, layout.table_starts[child])
         for member in range(layout.member_starts[child], layout.member_starts[child + 1]):
             variable = layout.members[member]
             if rows.codes[variable, row] < 0:
                 if plan.sizes[factor] == MAX_SCOPE:
                     return False
-                _widen(plan, factor, variable, stride_of(layout, child, member))
+                _widen(plan, factor, variable, layout.strides[member])
     if rows.task == POSTERIOR:
         factor, stride = _new_factor(plan, PROBE, plan.probe_start), 1
         for at in range(len(rows.targets) - 1, -1, -1):
@@ -173,15 +164,6 @@ def _add_tables(plan: Plan, rows: Rows, row: int) -> bool:
                 _widen(plan, factor, target, stride)
             stride *= layout.levels[target]
     return True
-
-
-@inlined
-def stride_of(layout: Layout, child: int, member: int) -> int:
-    """Return a member's stride in a table of probabilities, of states or of ranges."""
-    stride = layout.strides[member]
-    if layout.continuous[child]:  # its own rows hold two numbers
-        stride = 1 if layout.members[member] == child else stride // 2 * layout.levels[child]
-    return stride  # type: ignore[no-any-return]
 
 
 @routine

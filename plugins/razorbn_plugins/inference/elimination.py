@@ -17,7 +17,6 @@ from razorbn_plugins.inference.forward import fill_barren
 from razorbn_plugins.inference.layout import layout_of, rows_of
 from razorbn_plugins.inference.ordering import MAX_SCOPE
 from razorbn_plugins.inference.propagation import Arena, propagate
-from razorbn_plugins.inference.ranges import range_probabilities
 
 _SMALL = 2**14  # cells that any row may use, and that an idle arena keeps for messages
 _KEPT = 2**20
@@ -81,12 +80,7 @@ _NONE = np.empty(0, np.int32)
 
 def _first_arena(network: Network) -> Arena:
     layout = layout_of(network)
-    parts, range_starts = [layout.tables], np.full(len(network.states), -1)
-    for variable, states in enumerate(network.states):
-        if not states and not network.regressors[variable]:
-            range_starts[variable] = sum(map(len, parts))
-            parts.append(range_probabilities(network, variable).ravel())
-    tables, plan = np.concatenate(parts), new_plan(layout, range_starts)
+    tables, plan = layout.tables, new_plan(layout)
     plan.probe_start = len(tables)
     return _arena(plan, tables, np.zeros(len(tables)), len(tables) + _SMALL)
 
@@ -110,7 +104,7 @@ def _arena(plan: Plan, tables: Floats, counts: Floats, cells: int) -> Arena:
 
 def _add_counts(inquiry: Inquiry, arena: Arena) -> None:
     sources, targets = arena.plan.region.layout.table_starts, inquiry.statistics_starts
-    for variable, states in enumerate(inquiry.network.states):
-        if states:
+    for variable, tabular in enumerate(inquiry.network.tabular):
+        if tabular:
             counts = arena.beliefs[sources[variable] : sources[variable + 1]]
             inquiry.statistics[targets[variable] : targets[variable + 1]] += counts

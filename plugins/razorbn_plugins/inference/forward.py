@@ -10,27 +10,26 @@ from razorbn.inquiry import Inquiry
 
 def fill_forward(network: Network, table: Table, seed: int) -> None:
     """Draw each blank given its parents, overwriting the table's arrays."""
-    codes, values = network.levels_in(table), table.values
+    codes, values = table.codes, table.values
     levels, lines = np.array(network.levels, np.int32), np.empty(table.rows, np.int32)
     for child in network.dag.order:
-        if network.states[child]:
+        if network.tabular[child]:
             cumulative = network.tables[child].cumsum(axis=1)
             cumulative = np.ascontiguousarray(cumulative / cumulative[:, -1:])
             parents = np.array(network.axes[child], np.int32)
             _draw(codes, child, parents, levels, cumulative, lines, Random(seed=seed))
-            if codes is not table.codes:
-                table.codes[child] = codes[child]
             continue
         assert values is not None
-        line = network.lines(network.axes[child], codes) if network.axes[child] else 0
-        intercept, *slopes, variance = network.tables[child][line].T
-        drawn = np.random.default_rng([seed, child]).standard_normal(table.rows)
-        drawn = drawn * np.sqrt(variance) + intercept
-        for slope, parent in zip(slopes, network.regressors[child], strict=True):
-            drawn += slope * values[parent]
-        np.copyto(values[child], drawn, where=codes[child] < 0)
-        codes[child] = np.searchsorted(network.cuts.get(table.names[child], ()), values[child])
-        table.codes[child] = 0
+        rng, blank = np.random.default_rng([seed, child]), codes[child] < 0
+        if network.states[child]:
+            bounds = np.exp(network.log_shares(child, table))[:, :-1].cumsum(axis=1)
+            drawn = (rng.random((table.rows, 1)) >= bounds).sum(axis=1)
+            codes[child, blank] = drawn[blank]
+        else:
+            mean, variance = network.normals(child, table)
+            mean += np.sqrt(variance) * rng.standard_normal(table.rows)
+            np.copyto(values[child], mean, where=blank)
+            codes[child] = 0
 
 
 def fill_barren(inquiry: Inquiry, was_pending: Bools) -> None:

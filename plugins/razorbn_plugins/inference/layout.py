@@ -33,12 +33,13 @@ BEST: Final = Task.BEST.value
 class Layout(Struct):
     """A network. Variable `v` has the family `members[member_starts[v] : member_starts[v + 1]]`.
 
-    A family is the parents and then the child. The sum of its members' levels times `strides`
-    leads from `table_starts[v]` to a probability, or to the row of a continuous variable.
+    A family is the parents and then the child. The sum of its members' codes times `strides`
+    leads from `table_starts[v]` to a probability, or to an intercept with its slopes.
     """
 
     levels: Ints
     continuous: Bools
+    tabular: Bools
     order: Ints
     members: Ints
     strides: Ints
@@ -51,7 +52,7 @@ class Layout(Struct):
 
 @struct
 class Rows(Struct):
-    """An `Inquiry`, whose arrays it shares. `codes` hold the ranges of continuous values."""
+    """An `Inquiry`, whose arrays it shares."""
 
     codes: Codes2
     masks: Bools2
@@ -87,10 +88,12 @@ def layout_of(network: Network) -> Layout:
         stride, own = network.tables[child].shape[1], {}
         for axis in reversed(network.axes[child]):
             own[axis], stride = stride, stride * network.levels[axis]
-        strides.append([*(own.get(parent, 0) for parent in parents), bool(network.states[child])])
+        per_state = len(network.regressors[child]) + 1 if network.states[child] else 0
+        strides.append([*(own.get(parent, 0) for parent in parents), per_state])
     _layouts[network] = layout = Layout(
         levels=np.array(network.levels, np.int32),
         continuous=np.array([not states for states in network.states]),
+        tabular=np.array(network.tabular),
         order=np.array(dag.order, np.int32),
         members=_joined(families),
         strides=_joined(strides),
@@ -106,7 +109,7 @@ def layout_of(network: Network) -> Layout:
 def rows_of(inquiry: Inquiry) -> Rows:
     table = inquiry.table
     return Rows(
-        codes=inquiry.network.levels_in(table),
+        codes=table.codes,
         masks=_NO_MASKS if table.masks is None else table.masks,
         weights=_NO_WEIGHTS if table.weights is None else table.weights,
         targets=np.array(inquiry.targets, np.int32),

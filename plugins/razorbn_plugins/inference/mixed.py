@@ -1,7 +1,5 @@
 """The engines that work by particles: exact for Gaussian networks, and sampling for any."""
 
-import itertools
-
 import attrs
 import numpy as np
 from attrs.validators import ge, le, optional
@@ -13,7 +11,7 @@ from razorbn.components.model import Engine
 from razorbn.inquiry import Inquiry, Task
 from razorbn.limits import MAX_STATES
 from razorbn_plugins.inference.forward import fill_barren, fill_forward
-from razorbn_plugins.inference.layout import layout_of, rows_of, starts_of
+from razorbn_plugins.inference.layout import layout_of, rows_of
 from razorbn_plugins.inference.particles import Particle
 from razorbn_plugins.inference.regions import new_region
 from razorbn_plugins.inference.tally import Tally, tally_rows
@@ -129,7 +127,6 @@ def _run(inquiry: Inquiry, configurations: int, draws: int) -> Floats:
 
 def _particle(network: Network) -> Particle:
     layout, variables = layout_of(network), len(network.states)
-    cuts = [network.cuts.get(name, ()) for name in network.dag.variables]
     numbers = min(_MAX_NUMBERS, network.states.count(()))
     states, kept_states, listed, slots, terms = np.zeros((5, variables + 1), np.int32)
     values, kept_values, vector = np.zeros((3, variables))
@@ -139,8 +136,6 @@ def _particle(network: Network) -> Particle:
         region=new_region(layout),
         random=Random(seed=0),
         logs=logs,
-        cuts=np.array(list(itertools.chain.from_iterable(cuts)), np.float64),
-        cut_starts=starts_of(map(len, cuts)),
         has_zeros=np.array(network.has_zeros),
         ranks=np.argsort(layout.order).astype(np.int32),
         states=states[:variables],
@@ -154,5 +149,6 @@ def _particle(network: Network) -> Particle:
         covariance=np.empty((numbers, numbers)),
         vector=vector,
         line=np.empty(max(variables, MAX_STATES)),
+        shares=np.empty(MAX_STATES),
         terms=terms,
     )

@@ -11,8 +11,8 @@ from razorbn_plugins.inference.compact import compact
 from razorbn_plugins.inference.particles import (
     Particle,
     log_density,
+    logistic_shares,
     normal,
-    place,
     position,
     regression,
 )
@@ -50,10 +50,13 @@ def draw_weighted(particle: Particle) -> float:
         at = position(particle, child)
         if layout.continuous[child]:
             mean, at = regression(particle, child, at)
-            place(particle, child, mean + math.sqrt(layout.tables[at]) * normal(particle.random))
-        else:
-            arity = layout.levels[child]
-            particle.states[child] = pick(layout.tables, at, arity, particle.random, False)
+            particle.values[child] = mean + math.sqrt(layout.tables[at]) * normal(particle.random)
+            continue
+        weights = layout.tables
+        if not layout.tabular[child]:
+            logistic_shares(particle, child, at)
+            weights, at = particle.shares, 0
+        particle.states[child] = pick(weights, at, layout.levels[child], particle.random, False)
     return total
 
 
@@ -102,7 +105,7 @@ def _move_number(particle: Particle, variable: int, greedy: bool) -> None:
     bend = 2 * particle.line[1] - particle.line[0] - particle.line[2]
     shift = (particle.line[2] - particle.line[0]) / (2 * bend)
     noise = 0.0 if greedy else normal(particle.random) / math.sqrt(bend)
-    place(particle, variable, old + step * (shift + noise))
+    particle.values[variable] = old + step * (shift + noise)
     needed = -0.5 * bend * shift**2 if greedy else math.log(uniform(particle.random))
     if not _below(particle, variable, False) - before >= needed:
-        place(particle, variable, old)
+        particle.values[variable] = old

@@ -23,8 +23,6 @@ class Particle(Struct):
     random: Random
     logs: Floats
     """Of the network's tables."""
-    cuts: Floats
-    cut_starts: Longs
     has_zeros: Bools
     ranks: Ints
     """Each variable's place in the network's order."""
@@ -40,6 +38,7 @@ class Particle(Struct):
     covariance: Floats2
     vector: Floats
     line: Floats
+    shares: Floats
     terms: Ints
     size: int = 0
     spread: bool = False
@@ -53,7 +52,7 @@ def normal(random: Random) -> float:
 
 @routine
 def position(particle: Particle, child: int) -> int:
-    """Find a discrete child's probability in the tables, or a continuous one's row."""
+    """Find a child's probability in the tables, or its intercept."""
     compact()
     layout = particle.region.layout
     at: int = layout.table_starts[child]
@@ -64,7 +63,7 @@ def position(particle: Particle, child: int) -> int:
 
 @routine
 def regression(particle: Particle, child: int, at: int) -> tuple[float, int]:
-    """Return a continuous child's mean given its parents, and where its variance is."""
+    """Return a mean or a logit, and the place after its slopes: a variance or the next state."""
     compact()
     layout = particle.region.layout
     mean = layout.tables[at]
@@ -76,12 +75,31 @@ def regression(particle: Particle, child: int, at: int) -> tuple[float, int]:
 
 
 @routine
+def logistic_shares(particle: Particle, child: int, at: int) -> tuple[float, float]:
+    """Fill `shares` in proportion to a row's probabilities; return the top logit and their sum."""
+    compact()
+    arity, top, total = particle.region.layout.levels[child], -math.inf, 0.0
+    for state in range(arity):
+        particle.shares[state], at = regression(particle, child, at)
+        top = max(top, particle.shares[state])
+    for state in range(arity):
+        particle.shares[state] = math.exp(particle.shares[state] - top)
+        total += particle.shares[state]
+    return top, total
+
+
+@routine
 def log_density(particle: Particle, child: int) -> float:
     """Of a child given its parents."""
     compact()
     at, layout = position(particle, child), particle.region.layout
-    if not layout.continuous[child]:
+    if layout.tabular[child]:
         return particle.logs[at]  # type: ignore[no-any-return]
+    if not layout.continuous[child]:
+        own = regression(particle, child, at)[0]
+        at -= particle.states[child] * layout.strides[layout.member_starts[child + 1] - 1]
+        top, total = logistic_shares(particle, child, at)
+        return own - top - math.log(total)
     mean, at = regression(particle, child, at)
     square = (particle.values[child] - mean) ** 2 / layout.tables[at]
     return -0.5 * (LOG_TWO_PI + particle.logs[at] + square)  # type: ignore[no-any-return]
@@ -94,15 +112,6 @@ def log_joint(particle: Particle) -> float:
     for at in range(particle.region.count):
         total += log_density(particle, particle.region.families[at])
     return total
-
-
-@routine
-def place(particle: Particle, variable: int, value: float) -> None:
-    """Give a continuous variable a value, and with it a range."""
-    compact()
-    particle.values[variable], particle.states[variable] = value, 0
-    for at in range(particle.cut_starts[variable], particle.cut_starts[variable + 1]):
-        particle.states[variable] += value > particle.cuts[at]
 
 
 @inlined
@@ -122,8 +131,9 @@ def add_statistics(
     for family in range(particle.region.count):
         child = particle.region.families[family]
         cell = position(particle, child) - layout.table_starts[child]
-        if not layout.continuous[child]:
+        if layout.tabular[child]:
             statistics[starts[child] + cell] += weight
+        if not layout.continuous[child]:
             continue
         width = 1
         for member in range(layout.member_starts[child], layout.member_starts[child + 1]):

@@ -4,7 +4,7 @@ import math
 
 from razorbn.compiled import Floats, Ints, Longs, Struct, inlined, kernel, routine, struct, unsigned
 from razorbn.compiled.randomness import Random, scramble, uniform
-from razorbn_plugins.inference.buckets import MESSAGE, PROBE, Plan, make_plan, stride_of
+from razorbn_plugins.inference.buckets import MESSAGE, PROBE, Plan, make_plan
 from razorbn_plugins.inference.compact import compact
 from razorbn_plugins.inference.layout import (
     BEST,
@@ -87,7 +87,7 @@ def _locate(arena: Arena, rows: Rows, row: int) -> None:
         if child >= 0:
             for member in range(layout.member_starts[child], layout.member_starts[child + 1]):
                 code = max(rows.codes[unsigned(layout.members[member]), row], 0)
-                base += code * stride_of(layout, child, member)
+                base += code * layout.strides[member]
         elif child == PROBE:
             cell = 0
             for at in range(len(rows.targets)):

@@ -129,7 +129,6 @@ def _answer_region(tally: Tally, row: int) -> float:
             variable = particle.region.hidden[at]
             tally.rows.new_codes[variable, row] = particle.states[variable]
             if particle.region.layout.continuous[variable]:
-                tally.rows.new_codes[variable, row] = 0
                 tally.new_values[variable, row] = particle.values[variable]
     return found
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import razorbn
-from enumeration import assert_same, awkward_network, ranged_network, small_network
+from enumeration import assert_same, awkward_network, logistic_network, small_network
 from razorbn_plugins.formats.naming import identifier, respell
 from support import WORKED, shared
 
@@ -112,14 +112,13 @@ def test_bnlearn_reads_our_files(tmp_path, kind):
 
 
 def test_numbers_are_binned_for_a_discrete_format(tmp_path, caplog):
-    network = ranged_network()
+    network = logistic_network()
     loaded = _through(network, tmp_path / "a.bif")
     assert "binned the numbers of 'age', 'weight'" in caplog.text
-    assert loaded.levels == (3, 2, 2, 4)
-    assert loaded.query("group", {"ill": "yes"}) == pytest.approx(
-        network.query("group", {"ill": "yes"})
-    )
-    assert list(loaded.query("weight").values()) == pytest.approx([0.25] * 4, abs=0.005)
+    assert loaded.levels == (5, 2, 2, 5)
+    before, after = (model.query("group", {"ill": "yes"}) for model in (network, loaded))
+    assert after == pytest.approx(before, abs=0.01)
+    assert list(loaded.query("weight").values()) == pytest.approx([0.2] * 5, abs=0.02)
 
 
 def test_a_result_is_written_as_its_fitted_network(tmp_path):
@@ -207,7 +206,7 @@ def test_xml_entities_are_not_expanded(tmp_path, kind, definition):
 def test_a_cut_or_mangled_file_loads_or_gets_one_message(tmp_path, kind):
     path, rng = tmp_path / f"a.{kind}", np.random.default_rng(len(kind))
     content = {
-        "json": ranged_network,
+        "json": logistic_network,
         "result.json": lambda: razorbn.learn(WORKED / "collider.csv", "hc"),
     }
     razorbn.save(content.get(kind, lambda: razorbn.random_network(4, 4))(), path)

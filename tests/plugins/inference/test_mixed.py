@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import razorbn
-from enumeration import mixture, ranged_network, row_of, small_network, with_blanks
+from enumeration import logistic_network, mixture, row_of, small_network, with_blanks
 from razorbn.inquiry import Task
 from razorbn.questions import ask
 
@@ -41,7 +41,7 @@ def test_queries_equal_conditioning_the_joint_normal(seed, continuous):
 
 
 def test_a_joint_query_of_both_kinds_gives_moments_for_each_state():
-    found = ranged_network().query(["group", "age"])
+    found = logistic_network().query(["group", "age"])
     assert found["b",] == {
         "probability": pytest.approx(0.7),
         "mean": {"age": pytest.approx(50)},
@@ -69,34 +69,49 @@ def test_imputed_numbers_follow_the_posterior():
 
 
 def _age_given_illness():
-    """Integrate the ranged network over a fine grid."""
-    ages = np.arange(-30, 130, 0.01) + 0.005
-    ranges = np.searchsorted([30, 50], ages)
-    density = sum(
-        share
-        * np.exp(-((ages - mean) ** 2) / 2 / variance)
-        / math.sqrt(2 * math.pi * variance)
-        * np.array(ill)[ranges]
-        for share, mean, variance, ill in [
-            (0.3, 35, 100, [0.05, 0.3, 0.9]),
-            (0.7, 50, 64, [0.1, 0.2, 0.6]),
-        ]
-    )
-    return ages, density * 0.01
+    """Integrate the logistic network over a fine grid."""
+    ages, density = np.arange(-30, 130, 0.01), 0
+    for share, mean, variance, logit in [
+        (0.3, 35, 100, ages / 10 - 4),
+        (0.7, 50, 64, ages / 5 - 11),
+    ]:
+        normal = np.exp(-((ages - mean) ** 2) / 2 / variance) / math.sqrt(2 * math.pi * variance)
+        density += share * normal / (1 + np.exp(-logit)) * 0.01
+    return ages, density
 
 
-def test_a_number_that_acts_only_through_its_ranges_is_summed_out_exactly():
-    found = ranged_network().query("ill")
+def test_a_logistic_variable_is_exact_given_its_numeric_parents():
+    network = logistic_network()
+    assert network.distribution("ill", {"age": 50, "group": "a"})["yes"] == pytest.approx(0.7310586)
+    groups = network.query("group", {"age": 50})
+    found = network.query("ill", {"age": 50})
     assert found.exact
-    assert found["yes"] == pytest.approx(_age_given_illness()[1].sum(), abs=1e-7)
+    assert found["yes"] == pytest.approx(groups["a"] * 0.7310586 + groups["b"] * 0.2689414)
 
 
-def test_a_number_above_a_discrete_child_is_sampled():
-    ages, density = _age_given_illness()
-    found = ranged_network().query("age", {"ill": "yes"})
+def test_a_blank_number_above_a_discrete_child_is_sampled():
+    network, (ages, density) = logistic_network(), _age_given_illness()
+    found = network.query("age", {"ill": "yes"})
     assert 0 < found.margin < 0.01
     error = abs(found["mean"] - np.average(ages, weights=density))
     assert error < 1.5 * found.margin * found["sd"]
+    found = network.query("ill")
+    assert found["yes"] == pytest.approx(density.sum(), abs=1.5 * found.margin)
+    assert network.sample(100_000).codes[2].mean() == pytest.approx(density.sum(), abs=0.005)
+
+
+def test_gibbs_sampling_moves_a_number_between_many_logistic_children():
+    children, slopes = [f"c{at:02}" for at in range(60)], np.linspace(0.5, 2, 60)
+    dag = razorbn.DAG(["x", *children], [("x", child) for child in children])
+    tables = (*(np.array([[0, 0, -3 * slope, slope]]) for slope in slopes), np.array([[0.0, 1.0]]))
+    network = razorbn.Network(dag, (("n", "y"),) * 60 + ((),), tables)
+    grid, seen = np.arange(-2, 8, 0.002), np.arange(60) % 2
+    logits = np.outer(grid - 3, slopes)
+    density = np.exp((seen * logits - np.logaddexp(0, logits)).sum(axis=1) - grid**2 / 2)
+    evidence = {child: "ny"[state] for child, state in zip(children, seen, strict=True)}
+    found = network.query("x", evidence, engine={"use": "sampling", "draws": 16_000})
+    error = abs(found["mean"] - np.average(grid, weights=density))
+    assert error < 1.5 * found.margin * found["sd"] < 0.15
 
 
 def test_margins_cover_the_truth_about_as_often_as_they_claim():
