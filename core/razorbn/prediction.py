@@ -29,13 +29,12 @@ def conforming(network: Network, source: Any, ignored: str | None) -> Table:
     # No column has an empty name, so the ignored one is read as absent.
     wanted = tuple("" if name == ignored else name for name in names)
     table = matching.conform(source, wanted, states, network.cuts, network.missing)
-    filled = (table.codes.max(axis=1) >= 0).tolist()
-    empty = [name for name, used in zip(wanted, filled, strict=True) if name and not used]
-    if empty and not any(filled):
-        raise DataError(f"the table has nothing in any column of the network: {listing(empty)}")
-    if empty:
-        _log.warning("the table has nothing for %s; treated as blank", listing(empty))
-    return attrs.evolve(table, names=names, cuts=network.cuts)
+    absent = [name for name in table.set_aside if name]
+    if absent and len(absent) == len(names) - (ignored is not None):
+        raise DataError(f"the table has no column of the network, such as {listing(absent, 3)}")
+    if absent:
+        _log.warning("the table has no column %s; it counts as blank", listing(absent))
+    return attrs.evolve(table, names=names, cuts=network.cuts, set_aside={})
 
 
 def predict(network: Network, source: Any, target: str, engine: Any, seed: int) -> Prediction:

@@ -25,7 +25,7 @@ def test_held_out_rows_may_have_a_state_that_training_lacked():
 
 def test_a_network_is_assessed_as_it_is_and_a_result_on_its_own_rows():
     network = razorbn.fit("[a]", {"a": list("xxxy")}, "mle")
-    counts = {"a": ["x", "y"], "count": [2, 30]}
+    counts = {"a": list("xxyy"), "b": list("uvuv"), "count": [1, 1, 10, 20]}
     assert razorbn.assess(network, counts).log_likelihood == pytest.approx(
         np.log(0.75**2 * 0.25**30)
     )

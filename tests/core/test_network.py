@@ -77,7 +77,7 @@ def test_prediction_sums_out_blanks_and_absent_columns_and_keeps_every_row(caplo
     assert found.probabilities[:, 1] == pytest.approx([0.5, 0.8, 0.5, 0])
     assert found.values.tolist() == ["0", "1", "0", "0"]
     assert list(found.to_pandas()) == ["a", "P(a=0)", "P(a=1)"]
-    assert "nothing for 'other'" in caplog.text
+    assert "no column 'other'" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_prediction_sums_out_blanks_and_absent_columns_and_keeps_every_row(caplo
     [
         ({"either": ["no", "no"], "b": [0, 1]}, "row 2 of the table: the values are impossible"),
         ({"either": ["maybe"]}, "'either': unknown state 'maybe'"),
-        ({"x": [1]}, "nothing in any column"),
+        ({"x": [1]}, "no column of the network"),
     ],
 )
 def test_prediction_refuses_what_it_cannot_read(table, message):

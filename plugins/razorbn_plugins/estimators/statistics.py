@@ -6,10 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from razorbn import Network, Table
-from razorbn.compiled import Codes2, Floats, Ints, kernel, unsigned
+from razorbn.compiled import Codes2, Floats, Floats2, Ints, Ints2, kernel, unsigned
 
 Statistics = list[NDArray[np.float64]]
 """Each variable's, as `Inquiry.statistics` describes them."""
+
+_NO_WEIGHTS = np.empty(0)
+_BLOCK = 2048
+_LANES = 8  # neighbouring rows add to different copies of a table, so that none waits for the last
 
 
 def family_weights(table: Table, child: int) -> Floats | None:
@@ -30,19 +34,20 @@ def rows_by_line(line: Ints) -> Iterator[tuple[int, NDArray[np.intp]]]:
 def available_statistics(shape: Network, table: Table, centres: Floats) -> Statistics:
     """Sum up a table for a network's graph and states; the network's own tables are not read."""
     codes, levels = table.codes, np.array(shape.levels, np.int32)
-    cells, statistics = np.empty(table.rows, np.int32), []
+    cells, statistics = np.empty((2, _BLOCK), np.int32), []
     for child, axes in enumerate(shape.axes):
         lines, weights = shape.shape(child)[0], family_weights(table, child)
         if shape.states[child] and shape.regressors[child]:
             statistics.append(np.empty(0))
             continue
         if shape.states[child]:
-            counts = np.zeros(lines * shape.levels[child])
+            size = lines * shape.levels[child]
+            counts = np.zeros((_LANES if size * _LANES < table.rows else 1, size))
             family = np.array([*axes, child], np.int32)
             _count(
                 codes, family, levels, _NO_WEIGHTS if weights is None else weights, cells, counts
             )
-            statistics.append(counts.reshape(lines, -1))
+            statistics.append(counts.sum(axis=0).reshape(lines, -1))
             continue
         assert table.values is not None
         members = [*shape.regressors[child], child]
@@ -102,21 +107,22 @@ def improvement(
     return total
 
 
-_NO_WEIGHTS = np.empty(0)
-
-
 @kernel
 def _count(
-    codes: Codes2, family: Ints, levels: Ints, weights: Floats, cells: Ints, counts: Floats
+    codes: Codes2, family: Ints, levels: Ints, weights: Floats, scratch: Ints2, counts: Floats2
 ) -> None:
-    """Add the rows without a blank in `family` to `counts`, with `cells` as scratch."""
-    for row in range(len(cells)):
-        cells[row] = 0
-    for at in range(len(family)):
-        column, arity = codes[family[at]], levels[family[at]]
-        for row in range(len(cells)):
-            blank = (cells[row] | column[row]) < 0
-            cells[row] = -1 if blank else cells[row] * arity + column[row]
-    for row in range(len(cells)):
-        if cells[row] >= 0:
-            counts[unsigned(cells[row])] += weights[row] if len(weights) else 1.0
+    """Add the rows without a blank in `family` to `counts`, whose lanes number a power of two."""
+    cells, signs, last = scratch[0], scratch[1], len(counts) - 1
+    for start in range(0, codes.shape[1], _BLOCK):
+        count = min(_BLOCK, codes.shape[1] - start)
+        for row in range(count):
+            cells[row] = signs[row] = 0
+        for at in range(len(family)):
+            column, arity = codes[family[at], start:], levels[family[at]]
+            for row in range(count):
+                cells[row] = cells[row] * arity + column[row]
+                signs[row] |= column[row]
+        for row in range(count):
+            if signs[row] >= 0:
+                weight = weights[unsigned(start + row)] if len(weights) else 1.0
+                counts[unsigned(row & last), unsigned(cells[row])] += weight

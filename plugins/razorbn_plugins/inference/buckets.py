@@ -216,8 +216,6 @@ def _add_bucket(plan: Plan, step: int, levels: Ints) -> None:
     for k in range(count):
         factor = plan.inputs[message, k]
         plan.own_strides[factor] = 0
-        for digit in range(MAX_SCOPE):
-            plan.moves[factor, digit] = 0
         for at in range(plan.sizes[factor]):
             variable, digit = plan.scopes[factor, at], 0
             if variable == summed:
@@ -228,6 +226,8 @@ def _add_bucket(plan: Plan, step: int, levels: Ints) -> None:
             if digit == plan.sizes[message]:
                 _widen(plan, message, variable, cells)
                 cells *= levels[variable]
+                for other in range(count):
+                    plan.moves[plan.inputs[message, other], digit] = 0
             plan.moves[factor, digit] = plan.strides[factor, at]
     for k in range(count):
         factor, rewind = plan.inputs[message, k], 0

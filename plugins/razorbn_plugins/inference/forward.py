@@ -1,35 +1,42 @@
 """Forward sampling: each variable after its parents (Henrion 1988)."""
 
+import itertools
+
 import numpy as np
 
 from razorbn import Network, Table
-from razorbn.compiled import Bools, Codes2, Floats2, Ints, kernel, unsigned
-from razorbn.compiled.randomness import Random, scramble, uniform
+from razorbn.compiled import Bools, Codes2, Floats2, Ints, Ints2, kernel, unsigned
+from razorbn.compiled.randomness import scramble
 from razorbn.inquiry import Inquiry
+from razorbn_plugins.inference.layout import Layout, layout_of
+
+_BLOCK = 1024  # rows whose scratch stays in the first-level cache
 
 
 def fill_forward(network: Network, table: Table, seed: int) -> None:
     """Draw each blank given its parents, overwriting the table's arrays."""
-    codes, values = table.codes, table.values
-    levels, lines = np.array(network.levels, np.int32), np.empty(table.rows, np.int32)
-    for child in network.dag.order:
-        if network.tabular[child]:
-            cumulative = network.tables[child].cumsum(axis=1)
-            cumulative = np.ascontiguousarray(cumulative / cumulative[:, -1:])
-            parents = np.array(network.axes[child], np.int32)
-            _draw(codes, child, parents, levels, cumulative, lines, Random(seed=seed))
-            continue
-        assert values is not None
-        rng, blank = np.random.default_rng([seed, child]), codes[child] < 0
-        if network.states[child]:
-            bounds = np.exp(network.log_shares(child, table))[:, :-1].cumsum(axis=1)
-            drawn = (rng.random((table.rows, 1)) >= bounds).sum(axis=1)
-            codes[child, blank] = drawn[blank]
+    lines, scratch = np.empty((2, _BLOCK), np.int32), np.empty((2, _BLOCK))
+    for tabular, run in itertools.groupby(network.dag.order, network.tabular.__getitem__):
+        if tabular:
+            _draw(layout_of(network), np.fromiter(run, np.int32), table.codes, seed, lines, scratch)
         else:
-            mean, variance = network.normals(child, table)
-            mean += np.sqrt(variance) * rng.standard_normal(table.rows)
-            np.copyto(values[child], mean, where=blank)
-            codes[child] = 0
+            for child in run:
+                _draw_from_numbers(network, table, child, seed)
+
+
+def _draw_from_numbers(network: Network, table: Table, child: int, seed: int) -> None:
+    codes, values = table.codes, table.values
+    assert values is not None
+    rng, blank = np.random.default_rng([seed, child]), codes[child] < 0
+    if network.states[child]:
+        bounds = np.exp(network.log_shares(child, table))[:, :-1].cumsum(axis=1)
+        drawn = (rng.random((table.rows, 1)) >= bounds).sum(axis=1)
+        codes[child, blank] = drawn[blank]
+    else:
+        mean, variance = network.normals(child, table)
+        mean += np.sqrt(variance) * rng.standard_normal(table.rows)
+        np.copyto(values[child], mean, where=blank)
+        codes[child] = 0
 
 
 def fill_barren(inquiry: Inquiry, was_pending: Bools) -> None:
@@ -49,26 +56,32 @@ def fill_barren(inquiry: Inquiry, was_pending: Bools) -> None:
 
 @kernel
 def _draw(
-    codes: Codes2,
-    child: int,
-    parents: Ints,
-    levels: Ints,
-    cumulative: Floats2,
-    lines: Ints,
-    random: Random,
+    layout: Layout, children: Ints, codes: Codes2, seed: int, lines: Ints2, scratch: Floats2
 ) -> None:
-    """Overwrite the blanks of `codes[child]`, with `lines` as scratch."""
-    random.seed = scramble(random.seed) + child
-    for row in range(len(lines)):
-        lines[row] = 0
-    for at in range(len(parents)):
-        parent = codes[parents[at]]
-        arity = levels[parents[at]]
-        for row in range(len(lines)):
-            lines[row] = lines[row] * arity + parent[row]
-    for row in range(len(lines)):
-        chance, line, state = uniform(random), unsigned(lines[row]), 0
-        for bound in range(cumulative.shape[1] - 1):
-            state += chance >= cumulative[line, bound]
-        if codes[child, row] < 0:
-            codes[child, row] = state
+    """Overwrite the blanks of some tabular variables. Each loop over rows is one that vectorises."""
+    cells, states, chances, shares = lines[0], lines[1], scratch[0], scratch[1]
+    for at in range(len(children)):
+        child = children[at]
+        table, stream = (
+            layout.tables[layout.table_starts[child] :],
+            scramble(scramble(seed) + child),
+        )
+        for start in range(0, codes.shape[1], _BLOCK):
+            count = min(_BLOCK, codes.shape[1] - start)
+            for row in range(count):  # as `randomness.uniform` would draw them
+                chances[row] = ((scramble(stream + start + row + 1) & (2**52 - 1)) + 0.5) * 2.0**-52
+                cells[row] = states[row] = 0
+            for member in range(layout.member_starts[child], layout.member_starts[child + 1] - 1):
+                parent, stride = codes[layout.members[member], start:], layout.strides[member]
+                for row in range(count):
+                    cells[row] += parent[row] * stride
+            for state in range(layout.levels[child] - 1):
+                column = table[state:]
+                for row in range(count):
+                    shares[row] = column[unsigned(cells[row])]
+                for row in range(count):
+                    chances[row] -= shares[row]
+                    states[row] += chances[row] >= 0
+            own = codes[child, start:]
+            for row in range(count):
+                own[row] = states[row] if own[row] < 0 else own[row]
