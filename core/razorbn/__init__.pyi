@@ -56,6 +56,3 @@ from .storage import convert as convert, load as load, save as save
 from .support import Support as Support
 
 __version__: str
-from .answers import MostProbable as MostProbable
-from .assessment import Assessment as Assessment, assess as assess
-from .validation import Validation as Validation, cross_validate as cross_validate
