@@ -12,10 +12,10 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from harness import DATA, STANDARD_CASES, best_time, network, new_seed, show_header, show_row
-from peers import has_bnlearn, has_module
 
 import razorbn
+from harness import DATA, STANDARD_CASES, best_time, network, new_seed, show_header, show_row
+from peers import has_bnlearn, has_module
 
 PEERS = "bnlearn", "pyAgrum", "pgmpy"
 SLOW_ROWS = 200  # peers that answer row by row get this many, and their time is scaled up
@@ -27,7 +27,7 @@ graph <- bn.net(fitted)
 data <- read.csv("{folder}/table.csv", colClasses = "character", na.strings = "")
 for (name in names(data)) data[[name]] <- factor(data[[name]], dimnames(fitted[[name]]$prob)[[1]])
 times <- c()
-while (length(times) < 3 && sum(times) < 2) {{
+while (length(times) < 20 && sum(times) < 1) {{
   started <- Sys.time()
   suppressWarnings({call})
   times <- c(times, as.numeric(Sys.time() - started, units = "secs"))
@@ -67,7 +67,7 @@ def in_r(call, model, frame):
 
 
 def timed(function):
-    return best_time(function, enough=2.0)[0]
+    return best_time(function, calls=20, enough=1.0)[0]
 
 
 def compare(label, ours, **peers):

@@ -58,7 +58,7 @@ def fill_barren(inquiry: Inquiry, was_pending: Bools) -> None:
 def _draw(
     layout: Layout, children: Ints, codes: Codes2, seed: int, lines: Ints2, scratch: Floats2
 ) -> None:
-    """Overwrite the blanks of some tabular variables. Each loop over rows is one that vectorises."""
+    """Overwrite the blanks of some tabular variables. Each loop over rows vectorises."""
     cells, states, chances, shares = lines[0], lines[1], scratch[0], scratch[1]
     for at in range(len(children)):
         child = children[at]
