@@ -57,7 +57,7 @@ def offered_by(module: str) -> list[tuple[str, str]]:
 def run_source(name: str, source: Source) -> types.ModuleType:
     """Make a module of a plugin file's text, in place of any that had the name."""
     registries()
-    _unload(name)
+    unload(name)
     module = sys.modules[name] = types.ModuleType(name)
     # numba caches by file, so a worker that lacks this very file must not claim to have it.
     on_disk = source.path.is_file() and source.path.read_bytes() == source.code
@@ -66,7 +66,7 @@ def run_source(name: str, source: Source) -> types.ModuleType:
         exec(compile(source.code, module.__file__, "exec"), vars(module))
         _register_hooks(module)
     except (Exception, SystemExit) as error:
-        _unload(name)
+        unload(name)
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f", line {each.lineno}" for each in frames if each.filename == module.__file__]
         raise PluginError(
@@ -86,7 +86,8 @@ def _register_hooks(module: types.ModuleType) -> None:
                 hook.function(functools.partial(registry.offer, origin=name))
 
 
-def _unload(name: str) -> None:
+def unload(name: str) -> None:
+    """Forget a plugin file, given the name of its module."""
     for plural, key in offered_by(name):
         by_plural[plural].withdraw(key)
     if plugin_manager().has_plugin(name):

@@ -1,6 +1,8 @@
 """Objects packed for another process, with the local plugins that they may need."""
 
+import os
 import pickle
+import subprocess
 import sys
 import threading
 from pathlib import Path
@@ -76,6 +78,20 @@ def pack(content: Any) -> Parcel:
     except (pickle.PicklingError, TypeError) as error:
         raise PluginError(f"this job cannot be sent to a worker: {error}") from error
     return Parcel(razorbn.__version__, sources, list(entries), pickled)
+
+
+def start_python(arguments: list[str], **variables: str) -> subprocess.Popen[bytes]:
+    """Start an interpreter that finds this one's modules, with pipes for a parcel and answers.
+
+    multiprocessing would import the user's script again, and allows Dask's workers no children.
+    """
+    return subprocess.Popen(
+        [sys.executable, "-P", *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), **variables},
+        start_new_session=True,  # Ctrl-C is for this process to handle
+    )
 
 
 def _source_of(name: str) -> Source | None:
