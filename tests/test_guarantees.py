@@ -1,58 +1,34 @@
-"""The guarantees of every recipe, over whatever is registered."""
+"""The guarantees of every recipe, and each kind's contract, over whatever is registered."""
 
-import os
-import subprocess
-import sys
+import contextlib
 
 import pytest
-from hypothesis import given, settings, strategies as st
 
-from razorbn import registry
-from razorbn_plugins.checks.guarantees import GUARANTEES, bounds_its_memory
-from razorbn_plugins.checks.hosts import KINDS, host_recipe
-
-each_component = pytest.mark.parametrize(
-    ("kind", "name"),
-    [
-        pytest.param(kind, name, id=f"{kind.plural}-{name}")
-        for kind in KINDS
-        for name in kind.names()
-    ],
-)
-
-
-@each_component
-@settings(max_examples=8)
-@given(seed=st.integers(0, 2**31))
-def test_guarantees(kind, name, seed):
-    recipe = host_recipe(kind, name)
-    for guarantee in GUARANTEES:
-        guarantee(recipe, seed)
-
-
-@each_component
-def test_memory(kind, name):
-    bounds_its_memory(host_recipe(kind, name), 0)
-
-
-EVERY_RECIPE = """
-from razorbn import registry
-from razorbn_plugins.checks.guarantees import case_for, learn_case
 from razorbn.recipe import read_recipe
+from razorbn_plugins.checks import NotApplicable, checks_for
+from razorbn_plugins.checks.guarantees import ignores_the_hash_seed
+from razorbn_plugins.checks.suite import KINDS
 
-for recipe in map(read_recipe, registry.recipes.names()):
-    for seed in range(4):
-        result = learn_case(recipe, case_for(recipe, seed))
-        print(recipe.name, result.dag.arcs, result.cpdag.arcs, result.score)
-"""
+SETTINGS = {
+    ("test", "oracle"): {"graph": "[X0][X1|X0][X2|X0:X1]"},
+    ("test", "permutation"): {"draws": 200},
+    ("recipe", "hybrid-permutation"): {"test.draws": 200},
+    ("strategy", "bootstrap"): {"resamples": 3},
+}
+"""What some components need, or need in order to be quick."""
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"), [(kind, name) for kind in KINDS for name in KINDS[kind].names()]
+)
+def test_contract(kind, name):
+    settings = SETTINGS.get((kind, name), {})
+    component = read_recipe(name, settings) if kind == "recipe" else {"use": name, **settings}
+    for check in checks_for(component, kind, seeds=4):
+        if check.name != "ignores the hash seed":  # the next test starts one process for all
+            with contextlib.suppress(NotApplicable):
+                check.run()
 
 
 def test_the_hash_seed_changes_nothing():
-    first, second = (
-        subprocess.check_output(
-            [sys.executable, "-c", EVERY_RECIPE], env=os.environ | {"PYTHONHASHSEED": seed}
-        ).splitlines()
-        for seed in "12"
-    )
-    assert len(first) == 4 * len(registry.recipes.names())
-    assert first == second
+    ignores_the_hash_seed(list(map(read_recipe, KINDS["recipe"].names())), range(4))

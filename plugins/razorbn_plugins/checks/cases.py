@@ -1,17 +1,24 @@
 """Small random problems, rich in ties, with knowledge that some graph can meet."""
 
 import itertools
+import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
 import razorbn
-from razorbn.recipe import Recipe
+from razorbn import DAG, Table
 
 
 class CheckFailed(AssertionError):  # noqa: N818
     """A component broke its contract; the message says how, and on what."""
+
+
+class NotApplicable(Exception):  # noqa: N818
+    """The component makes no claim that this check could test."""
 
 
 def require(condition: object, message: str) -> None:
@@ -26,17 +33,34 @@ class Case(NamedTuple):
     knowledge: dict[str, Any]
 
 
-def kinds_of_table(recipe: Recipe) -> list[str]:
-    """List the kinds of table that the recipe's score and test both claim to take."""
-    parts = [part.accepts for part in (recipe.score, recipe.test) if part is not None]
+def kinds_of_table(*components: Any) -> list[str]:
+    """List the kinds of table that some components all claim to take."""
+    parts = [part.accepts for part in components if hasattr(part, "accepts")]
     kinds = [kind for kind in ("discrete", "continuous") if all(kind in part for part in parts)]
-    return kinds + ["mixed"] * (len(kinds) == 2)
+    if not kinds:
+        raise NotApplicable("it `accepts` neither discrete nor continuous tables")
+    with_gaps = "discrete" in kinds and all("missing" in part for part in parts)
+    return kinds + ["mixed"] * (len(kinds) == 2) + ["incomplete"] * with_gaps
 
 
-def random_case(seed: int, kind: str = "discrete") -> Case:
-    """Draw a table of one of the `kinds_of_table`. Some have a copied or a constant column."""
+def close(a: float, b: float) -> bool:
+    """Tell whether two scores differ only by rounding."""
+    return math.isclose(a, b, rel_tol=1e-7, abs_tol=1e-5)
+
+
+def random_dag(names: Sequence[str], density: float, rng: np.random.Generator) -> DAG:
+    """Join each pair with the chance `density`, along a random order."""
+    order = [names[at] for at in rng.permutation(len(names))]
+    return DAG(names, [pair for pair in itertools.combinations(order, 2) if rng.random() < density])
+
+
+def describe(dag: DAG) -> str:
+    return ", ".join(f"{parent} -> {child}" for parent, child in dag.arcs) or "no arcs"
+
+
+def random_table(seed: int, kind: str, size: int) -> Table:
+    """Draw a table of one of the `kinds_of_table`, with no copied or constant column."""
     rng = np.random.default_rng(seed)
-    size, rows = int(rng.integers(3, 8)), int(rng.choice([30, 200, 600]))
     network = razorbn.random_network(
         size,
         int(rng.integers(size - 1, 2 * size - 2)),
@@ -45,9 +69,18 @@ def random_case(seed: int, kind: str = "discrete") -> Case:
         concentration=0.5,
         seed=seed,
     )
-    table = network.sample(rows, seed=seed)
+    table = network.sample(int(rng.choice([30, 200, 600])), seed=seed)
+    if kind == "incomplete":
+        table.codes[rng.random(table.codes.shape) < 0.1] = -1
+    return attrs.evolve(table)
+
+
+def random_case(seed: int, kind: str = "discrete") -> Case:
+    """Draw a table of one of the `kinds_of_table`. Some have a copied or a constant column."""
+    rng = np.random.default_rng([seed, 1])
+    table = random_table(seed, kind, int(rng.integers(3, 8)))
     columns = {
-        name: np.array(states, object)[codes]
+        name: np.array([*states, ""], object)[codes]
         if states or table.values is None
         else table.values[at]
         for at, (name, states, codes) in enumerate(
@@ -57,9 +90,7 @@ def random_case(seed: int, kind: str = "discrete") -> Case:
     if rng.random() < 0.4:
         columns["copy"] = columns[table.names[0]]
     if rng.random() < 0.3 and kind != "continuous":
-        columns["constant"] = np.full(rows, "same", object)
-    if kind == "incomplete":
-        columns = {name: np.where(rng.random(rows) < 0.1, "", own) for name, own in columns.items()}
+        columns["constant"] = np.full(table.rows, "same", object)
     return Case(columns, _random_knowledge(list(columns), rng) if rng.random() < 0.75 else {})
 
 

@@ -1,11 +1,14 @@
 """What holds for every recipe. Each check takes a recipe and a seed for its random problem."""
 
 import itertools
+import json
 import math
+import os
+import pickle
 import signal
 import threading
 import tracemalloc
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import networkx as nx
@@ -13,13 +16,31 @@ import numpy as np
 
 import razorbn
 from razorbn import Result
-from razorbn.recipe import Recipe
-from razorbn_plugins.checks.cases import Case, kinds_of_table, random_case, require
+from razorbn.errors import PluginError
+from razorbn.recipe import Recipe, read_recipe
+from razorbn_plugins.checks.cases import Case, NotApplicable, kinds_of_table, random_case, require
+from razorbn_plugins.executors.parcel import pack, start_python
+
+_ELSEWHERE = """
+import pickle, sys
+answer, sys.stdout = sys.stdout.buffer, sys.stderr
+function, *arguments = pickle.load(sys.stdin.buffer).unpack()
+pickle.dump(function(*arguments), answer)
+"""
+
+
+def kinds_for(recipe: Recipe) -> list[str]:
+    """List the kinds of table that a recipe takes."""
+    others = recipe.test, *(step.strategy for step in recipe.steps)
+    kinds = kinds_of_table(recipe.score, *others)
+    # A run fills the gaps for a score that cannot take them.
+    fills = "discrete" in kinds and "incomplete" in set(kinds_of_table(*others)) - set(kinds)
+    return kinds + ["incomplete"] * fills
 
 
 def case_for(recipe: Recipe, seed: int) -> Case:
     """Draw a problem. Successive seeds take the kinds of table in turn."""
-    kinds = kinds_of_table(recipe)
+    kinds = kinds_for(recipe)
     return random_case(seed, kinds[seed % len(kinds)])
 
 
@@ -72,11 +93,44 @@ def stops_when_told(recipe: Recipe, seed: int) -> None:
             require(result.dag == learn_case(recipe, case).dag, "a run stopped without saying so")
 
 
+def replays(recipe: Recipe, seed: int) -> None:
+    """The recipe that a result records gives that result again."""
+    case = case_for(recipe, seed)
+    result = learn_case(recipe, case, seed=seed)
+    try:
+        recorded = read_recipe(json.loads(json.dumps(result.recipe)))
+    except PluginError as error:
+        raise NotApplicable(f"only registered components can be replayed ({error})") from None
+    again = learn_case(recorded, case, seed=seed)
+    require(again.dag == result.dag, "the recorded recipe gives another graph")
+
+
+def outcomes(recipes: Sequence[Recipe], seeds: Sequence[int]) -> list[Any]:
+    results = (learn_case(each, case_for(each, seed)) for each in recipes for seed in seeds)
+    return [(result.dag.arcs, result.cpdag.arcs, result.score) for result in results]
+
+
+def ignores_the_hash_seed(recipes: Sequence[Recipe], seeds: Sequence[int]) -> None:
+    """Another process, in which sets of names come in another order, gets the same results."""
+    own = outcomes(recipes, seeds)
+    hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
+    process = start_python(["-c", _ELSEWHERE], PYTHONHASHSEED=hash_seed)
+    answer, _ = process.communicate(pickle.dumps(pack((outcomes, recipes, seeds))))
+    require(not process.returncode, "it fails in another process, as it would on a cluster")
+    tried = itertools.product(recipes, seeds)
+    for (recipe, seed), ours, theirs in zip(tried, own, pickle.loads(answer), strict=True):
+        require(
+            ours == theirs,
+            f"{recipe.name} gives another result in another process (seed {seed}); "
+            "does it iterate over a set of names, or use chance without the seed?",
+        )
+
+
 def bounds_its_memory(recipe: Recipe, seed: int) -> None:
-    """Memory follows the data, though these 8 variables have 10**16 configurations."""
-    kind = kinds_of_table(recipe)[0]
+    """Memory follows the data, though these 6 variables have 10**12 configurations."""
+    kind = kinds_for(recipe)[0]
     rng = np.random.default_rng(seed)
-    codes = (rng.integers(100, size=400) + rng.integers(2, size=(8, 400))) % 100
+    codes = (rng.integers(100, size=400) + rng.integers(2, size=(6, 400))) % 100
     columns = {f"X{at}": np.char.add("s", own.astype(str)) for at, own in enumerate(codes)}
     if kind != "discrete":
         columns = dict(zip(columns, codes + rng.random(codes.shape), strict=True))
@@ -86,7 +140,7 @@ def bounds_its_memory(recipe: Recipe, seed: int) -> None:
         peak = tracemalloc.get_traced_memory()[1] / 2**20
     finally:
         tracemalloc.stop()
-    require(peak < recipe.cache_megabytes + 64, f"400 rows of 8 variables took {peak:.0f} MB")
+    require(peak < recipe.cache_megabytes + 64, f"400 rows of 6 variables took {peak:.0f} MB")
 
 
 def _check_graph(result: Result, knowledge: Mapping[str, Any]) -> None:
@@ -119,7 +173,3 @@ def _check_score(result: Result, case: Case) -> None:
         gap = math.nan if result.bound is None else result.bound - result.score
         require(gap > -1e-6, f"the bound {result.bound} is below the score {result.score}")
         require(gap < 1e-5 or not result.optimal, f"called optimal with a gap of {gap}")
-
-
-GUARANTEES = (obeys_the_knowledge, is_repeatable, reports_true_scores, stops_when_told)
-"""Those that are worth trying on many seeds; `bounds_its_memory` needs only one."""

@@ -3,23 +3,44 @@
 from typing import Any
 
 import razorbn
+from razorbn import Operator, Strategy
+from razorbn.errors import RecipeError
 from razorbn.recipe import Recipe, read_recipe
-from razorbn.registry import Registry, recipes
-
-KINDS: tuple[Registry[Any], ...] = (
-    razorbn.scores,
-    razorbn.operators,
-    razorbn.strategies,
-    recipes,
-)
+from razorbn.registry import registry_of
+from razorbn_plugins.checks.guarantees import case_for, learn_case
 
 
-def host_recipe(kind: Registry[Any], component: Any) -> Recipe:
-    """Return a recipe that uses a component, given by name or as `{"use": name, **settings}`."""
-    if kind is recipes:
-        return read_recipe(component)
+def host_recipe(component: Any) -> Recipe:
+    """Return a recipe that uses a score, test, rule, operator or strategy. A recipe is its own."""
+    kind = registry_of(type(component))
     if kind is razorbn.scores:
         return read_recipe("hc", {"score": component, "max_parents": 4})
+    if kind is razorbn.tests:
+        return read_recipe("pc", {"test": component})
+    if kind is razorbn.rules:
+        return read_recipe("pc", {"pc.rules": [component]})
     if kind is razorbn.operators:
-        return read_recipe("hc", {"steps.0.operators": [component, "add", "delete"]})
-    return read_recipe("hc", {"steps": [component]})
+        helpers = ["insert-edge", "delete-edge"] if hasattr(component, "changes") else ["add"]
+        search = {"use": searches_for(component)[0], "operators": [component, *helpers]}
+        return read_recipe("hc", {"steps": [search]})
+    return _strategy_host(component) if kind is razorbn.strategies else read_recipe(component)
+
+
+def searches_for(operator: Operator) -> list[str]:
+    """Name the searches that enter an operator by different ways, its own first."""
+    return ["cpdag-search"] * hasattr(operator, "changes") + ["hill-climbing"]
+
+
+def _strategy_host(strategy: Strategy) -> Recipe:
+    """A strategy may give no graph, or need an earlier step's skeleton or graph."""
+    refusals = []
+    search = "hill-climbing"
+    for steps in ([strategy], [strategy, search], ["skeleton", strategy], [search, strategy]):
+        recipe = read_recipe("pc", {"steps": steps})
+        try:
+            learn_case(recipe, case_for(recipe, 0))
+        except RecipeError as error:
+            refusals.append(error)
+        else:
+            return recipe
+    raise refusals[0]

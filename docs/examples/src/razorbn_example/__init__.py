@@ -1,0 +1,1 @@
+"""One razorbn component of each kind."""

@@ -1,0 +1,108 @@
+"""What holds for a test of independence. Each check takes the test and a seed."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from razorbn import IndependenceTest, Table
+from razorbn.clock import Clock
+from razorbn_plugins.checks.cases import NotApplicable, kinds_of_table, require
+from razorbn_plugins.separation.tester import Testing
+
+_ROWS = 1500
+_CAUSES = 2
+_ROOM = 1.25
+"""How far above alpha a test may reject, as asymptotic ones do on finite samples."""
+_FALSE_ALARM = 1e-5
+
+
+def _pairs_table(kind: str, rank: int, pairs: int, link: float, seed: int) -> Table:
+    """Draw pairs of variables that share `rank` causes, and are joined with the strength `link`."""
+    rng = np.random.default_rng([seed, rank])
+    size = _CAUSES + 2 * pairs
+    values = rng.normal(size=(size, _ROWS))
+    arities = np.where(
+        rng.random(size) < {"continuous": 1, "mixed": 0.5}.get(kind, 0), 0, rng.integers(2, 4, size)
+    )
+    if kind == "mixed":  # a discrete effect of a numeric cause would fit no usual model
+        arities[:_CAUSES] = 2
+    if kind != "continuous":
+        values[:_CAUSES] = values[:_CAUSES] > 0
+        values[:_CAUSES] -= 0.5
+        arities[:_CAUSES] = 2
+    values[_CAUSES + 1 :: 2] += link * values[_CAUSES::2]
+    values[_CAUSES:] += rng.uniform(0.4, 0.8, (2 * pairs, rank)) @ values[:rank]
+    two, three = values > 0, np.digitize(values, [-0.5, 0.5])
+    codes = np.select([arities[:, None] == 2, arities[:, None] == 3], [two, three], 0).astype(
+        np.int16
+    )
+    if kind == "incomplete":
+        codes[rng.random(codes.shape) < 0.05] = -1
+    names = tuple(f"X{at:05}" for at in range(size))
+    states = tuple(tuple("abc"[:arity]) for arity in arities)
+    return Table(names, states, codes, None if arities.all() else values)
+
+
+def _trials(
+    test: IndependenceTest, pairs: int, link: float, seed: int
+) -> Iterator[tuple[str, Table, int, NDArray[np.float64]]]:
+    """Yield a description, the table, the rank and `Testing.ask_all`'s answers for each design."""
+    if not test.fallible:
+        raise NotApplicable("its answers do not come from the rows")
+    for kind in kinds_of_table(test):
+        for rank in range(_CAUSES + 1):
+            table = _pairs_table(kind, rank, pairs, link, seed)
+            testing = Testing(test, table, seed=seed, threads=1, clock=Clock())
+            firsts = range(_CAUSES, len(table.names), 2)
+            answers = testing.ask_all([(x, x + 1, range(rank)) for x in firsts])
+            text = f"on {kind} data of {_ROWS:,} rows, given {rank} common causes"
+            yield text, table, rank, answers
+
+
+def holds_its_level(test: IndependenceTest, seed: int) -> None:
+    """Independent variables are called dependent no more often than alpha allows."""
+    from scipy.stats import binom
+
+    pairs = 400
+    most = binom.isf(_FALSE_ALARM, pairs, min(1.0, _ROOM * test.alpha))
+    for text, _, _, answers in _trials(test, pairs, 0.0, seed):
+        # A test that was not run keeps the edge, as a rejection does.
+        rejected = int(np.count_nonzero(~(answers[:, 0] > math.log(test.alpha))))
+        require(
+            rejected <= most,
+            f"{text}, it called {rejected} of {pairs} independent pairs dependent "
+            f"({rejected / pairs:.0%}) at alpha {test.alpha:g}",
+        )
+
+
+def finds_strong_dependence(test: IndependenceTest, seed: int) -> None:
+    """A correlation of 0.7, before binning, is not missed."""
+    pairs = 20
+    for text, _, _, answers in _trials(test, pairs, 1.0, seed):
+        missed = int(np.count_nonzero(answers[:, 0] > math.log(test.alpha)))
+        require(missed <= 1, f"{text}, it missed {missed} of {pairs} strong dependences")
+
+
+def keeps_to_its_critical_values(test: IndependenceTest, seed: int) -> None:
+    """Independence is never found above the critical value, by which searches skip tests."""
+    declared = False
+    for text, table, rank, answers in _trials(test, 100, 0.06, seed):
+        critical = test.for_table(table).critical_values(table)
+        if critical is None or "missing" in table.kinds:
+            continue
+        declared = True
+        strata = math.prod(arity or 1 for arity in table.arities[:rank])
+        spare = np.maximum(np.array(table.arities[_CAUSES:]) - 1, 1).reshape(-1, 2).prod(axis=1)
+        for (log_p, statistic, _), freedom in zip(answers, (spare * strata).tolist(), strict=True):
+            require(
+                not (log_p > math.log(test.alpha) and statistic > critical(rank, freedom) + 1e-9),
+                f"{text}, it found independence at the statistic {statistic:.4g}, "
+                f"above its critical value {critical(rank, freedom):.4g}",
+            )
+    if not declared:
+        raise NotApplicable("it declares no `critical_values`")
+
+
+CHECKS = (holds_its_level, finds_strong_dependence, keeps_to_its_critical_values)
