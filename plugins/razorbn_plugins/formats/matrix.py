@@ -30,6 +30,8 @@ class Matrix(KnowledgeFormat):
             raise KnowledgeError(f"cannot read {path}: it is empty")
         has_header = len(lines) == len(lines[0][1]) + 1
         names = list(map(as_name, lines.pop(0)[1] if has_header else map(str, range(len(lines)))))
+        if len(set(names)) < len(names):
+            raise KnowledgeError(f"cannot read {path}: its first line names a variable twice")
         arcs: dict[float, list[tuple[str, str]]] = {_FORBIDDEN: [], _REQUIRED: [], 0: []}
         for child, (number, cells) in zip(names, lines, strict=True):
             if has_header and len(cells) > len(names) and as_name(cells[0]) == child:

@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from razorbn.clock import Clock
 from razorbn.compiled import Bools
 from razorbn_plugins.parent_sets.sets import ParentSets
-from razorbn_plugins.solvers.clusters import Cut
+from razorbn_plugins.solvers.pool import Cut
 from razorbn_plugins.solvers.relaxation import Relaxation
 
-T = {"probes": 6, "steps": 30, "reliable": 1, "triples": True}
+_PROBES, _STEPS_PER_PROBE = 6, 30
 _FRACTIONAL = 1e-4
 
 
@@ -48,6 +49,7 @@ class Branching:
 
     def __init__(self) -> None:
         self._rises: dict[Feature, list[float]] = collections.defaultdict(lambda: [0.0] * 4)
+        """The sums of the rises without and with the feature, then how many each has."""
 
     def learn(self, feature: Feature, share: float, present: bool, rise: float) -> None:
         record = self._rises[feature]
@@ -55,22 +57,27 @@ class Branching:
         record[2 + present] += 1
 
     def choose(
-        self, lp: Relaxation, decided: set[Feature], room: float
+        self, lp: Relaxation, demanded: tuple[Feature, ...], room: float, clock: Clock
     ) -> tuple[Feature, float] | None:
-        """Return a feature and its share, or None if each variable has one set left."""
+        """Return a feature and its share, or None if each variable has one set left.
+
+        A rise of `room` ends a branch, so more is worth no more.
+        """
         shares = _shares(lp)
         fractional = [
             feature
             for feature, share in shares.items()
-            if _FRACTIONAL < share < 1 - _FRACTIONAL and feature not in decided
+            if _FRACTIONAL < share < 1 - _FRACTIONAL and feature not in demanded
         ]
         if not fractional:
             return _open_arc(lp)
         fractional.sort(key=lambda feature: abs(shares[feature] - 0.5))
-        unknown = [f for f in fractional if min(self._rises[f][2:]) < T["reliable"]]
+        unknown = [f for f in fractional if not all(self._rises[f][2:])]
         unknown = sorted(unknown, key=lambda f: abs(shares[f] - 0.5) + 0.15 * len(f.variables))
-        if unknown := unknown[: T["probes"]]:
-            rises = lp.probe([feature.holders(lp.sets) for feature in unknown], T["steps"])
+        if unknown := unknown[:_PROBES]:
+            rises = lp.probe(
+                [feature.holders(lp.sets) for feature in unknown], _STEPS_PER_PROBE, clock
+            )
             for feature, both in zip(unknown, rises, strict=True):
                 for present in (False, True):
                     self.learn(feature, shares[feature], present, min(both[present], room))
@@ -88,7 +95,7 @@ def _shares(lp: Relaxation) -> dict[Feature, float]:
     shares: dict[tuple[int, ...], float] = collections.defaultdict(float)
     children, families = lp.sets.children[lp.support].tolist(), lp.sets.parents(lp.support)
     for child, parents, share in zip(children, families, lp.shares.tolist(), strict=True):
-        for size in (1, 2) if T["triples"] else (1,):
+        for size in (1, 2):
             for others in itertools.combinations(parents, size):
                 shares[tuple(sorted((child, *others)))] += share
     return {Feature(group, group): share for group, share in shares.items()}

@@ -23,15 +23,17 @@ from razorbn.compiled import (
     kernel,
     routine,
     struct,
+    unsigned,
 )
 from razorbn.compiled.randomness import Random, uniform
 from razorbn_plugins.parent_sets.sets import ParentSets
+from razorbn_plugins.solvers.pool import Cut
 
-T = {"steps": 30, "orders": (1, 2, 3), "size": 0.01}
-_VIOLATED = 0.01
+_ORDERS = (1, 2, 3)
+_STEPS = 30
 _TENURE = 4
-
-Cut = tuple[NDArray[np.int8], float]
+_VIOLATED = 0.01
+_COST_OF_A_MEMBER = 0.01  # small clusters make sparse cuts
 
 
 @struct
@@ -39,15 +41,17 @@ class _Search(Struct):
     offsets: Longs
     members: Codes2
     shares: Floats
+    neighbours: Longs
+    first_neighbours: Longs
     random: Random
     inside: Bools
+    near: Ints  # the variables that have been in the cluster or next to it
     changes: Floats
-    pulls: Floats
-    tabu: Ints
+    pulls: Floats  # each outsider's share as a parent of the members that lack parents inside
+    tabu: Ints  # -1 unless near
     clusters: Bools2  # the best from each seed
-    violations: Floats
-    size_cost: float
-    steps: int
+    merits: Floats
+    near_count: int = 0
 
 
 def cluster_cuts(
@@ -55,23 +59,27 @@ def cluster_cuts(
 ) -> Iterator[Cut]:
     """Find up to `most` cuts of each order that a solution breaks."""
     size, used = sets.variables, sets.only(support)
+    joined = np.zeros((size + 1, size + 1), np.bool_)
+    joined[used.children[:, None], used.members] = True
+    ends, neighbours = np.divmod(np.flatnonzero((joined | joined.T)[:size, :size]), size)
     search = _Search(
         offsets=used.offsets,
         members=used.members,
         shares=shares,
+        neighbours=neighbours,
+        first_neighbours=np.searchsorted(ends, np.arange(size + 1)),
         random=random,
         inside=np.zeros(size + 1, np.bool_),
-        changes=np.empty(size + 1),
-        pulls=np.empty(size + 1),
-        tabu=np.empty(size, np.int32),
+        near=np.empty(size, np.int32),
+        changes=np.zeros(size + 1),
+        pulls=np.zeros(size + 1),
+        tabu=np.full(size, -1, np.int32),
         clusters=np.zeros((size, size + 1), np.bool_),
-        violations=np.empty(size),
-        size_cost=T["size"],
-        steps=T["steps"],
+        merits=np.empty(size),
     )
-    for order in T["orders"]:
+    for order in _ORDERS:
         _search(search, order)
-        ranked = np.argsort(-search.violations, kind="stable")[: (search.violations > 0).sum()]
+        ranked = np.argsort(-search.merits, kind="stable")[: (search.merits > 0).sum()]
         found = list({search.clusters[seed].tobytes(): seed for seed in ranked}.values())
         clusters = list(search.clusters[found[:most]])
         if order == 1 and not clusters:
@@ -107,53 +115,62 @@ def _write(offsets: Longs, members: Codes2, inside: Bools, order: int, row: NDAr
 def _weigh(search: _Search, order: int) -> float:
     """Return the members' share with few parents inside, and how each toggle would change it."""
     inside, members, changes, total = search.inside, search.members, search.changes, 0.0
-    for variable in range(len(changes)):
-        changes[variable] = search.pulls[variable] = 0.0
-    for child in range(len(search.tabu)):
-        few = 1.0
+    for place in range(search.near_count):
+        changes[search.near[place]] = search.pulls[search.near[place]] = 0.0
+    for place in range(search.near_count):
+        child, few = search.near[place], 1.0
         for column in range(search.offsets[child], search.offsets[child + 1]):
             count, share = 0, search.shares[column]
             for at in range(members.shape[1]):
-                count += inside[members[column, at]]
+                count += inside[unsigned(members[unsigned(column), at])]
             few -= share * (count >= order)
-            if inside[child] and count <= order:
-                for at in range(members.shape[1]):
-                    parent = members[column, at]
-                    if inside[parent]:
-                        changes[parent] += share * (count == order)
-                    elif count < order:
-                        changes[parent] -= share * (count == order - 1)
-                        search.pulls[parent] += share
+            for at in range(members.shape[1] if inside[child] and count <= order else 0):
+                parent = unsigned(members[unsigned(column), at])
+                if inside[parent]:
+                    changes[parent] += share * (count == order)
+                elif count < order:
+                    changes[parent] -= share * (count == order - 1)
+                    search.pulls[parent] += share
         changes[child] += -few if inside[child] else few
         total += few * inside[child]
     return total
 
 
+@routine
+def _toggle(search: _Search, variable: int, tabu_until: int) -> None:
+    search.inside[variable], search.tabu[variable] = not search.inside[variable], tabu_until
+    for at in range(search.first_neighbours[variable], search.first_neighbours[variable + 1]):
+        neighbour = search.neighbours[at]
+        if search.tabu[neighbour] < 0:
+            search.near[search.near_count], search.tabu[neighbour] = neighbour, 0
+            search.near_count += 1
+
+
 @kernel
 def _search(search: _Search, order: int) -> None:
-    inside, variables = search.inside, len(search.tabu)
-    for seed in range(variables):
-        for variable in range(variables):
-            inside[variable], search.tabu[variable] = variable == seed, 0
-        size, record = 1, 0.0
-        search.tabu[seed] = search.steps // 2
-        for step in range(search.steps):
+    inside = search.inside
+    for seed in range(len(search.near)):
+        search.near[0], search.near_count, search.merits[seed], size = seed, 1, 0.0, 1
+        _toggle(search, seed, _STEPS // 2)
+        for step in range(_STEPS):
             violation = order - _weigh(search, order)
-            merit = violation / (1 + search.size_cost * size)
-            if size > order and violation > _VIOLATED and merit > record:
-                record = merit
-                for variable in range(variables):
+            merit = violation / (1 + _COST_OF_A_MEMBER * size)
+            if size > order and violation > _VIOLATED and merit > search.merits[seed]:
+                search.merits[seed] = merit
+                for variable in range(len(inside)):
                     search.clusters[seed, variable] = inside[variable]
             choice, least = -1, np.inf
-            for variable in range(variables):
+            for place in range(search.near_count):
+                variable = search.near[place]
                 change = search.changes[variable] - 0.1 * search.pulls[variable]
-                useful = size > order + 1 if inside[variable] else change < 1 - 1e-06
+                useful = size > order + 1 if inside[variable] else change < 1 - 1e-6
                 if useful and search.tabu[variable] <= step and change < least:
                     change += 0.05 * uniform(search.random)
                     if change < least:
                         choice, least = variable, change
             if choice < 0:
                 break
-            inside[choice], search.tabu[choice] = not inside[choice], step + _TENURE
+            _toggle(search, choice, step + _TENURE)
             size += 2 * inside[choice] - 1
-        search.violations[seed] = record
+        for place in range(search.near_count):
+            inside[search.near[place]], search.tabu[search.near[place]] = False, -1

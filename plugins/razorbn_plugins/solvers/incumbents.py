@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from razorbn.clock import Clock
+from razorbn.compiled import Bools, Codes2, Floats, Longs, kernel
 from razorbn_plugins.order_search.driver import OrderSearch
 from razorbn_plugins.order_search.listed import Listed
+from razorbn_plugins.parent_sets.sets import ParentSets
 from razorbn_plugins.solvers.parts import Part
 
 
@@ -26,3 +29,28 @@ class Incumbents:
         if self.search.score > self.part.score:
             self.part.offer(self.search.order)
         return (1 + 10 * rounds) * self.work_per_round
+
+
+def order_by_shares(sets: ParentSets, shares: Floats) -> Longs:
+    """Order the variables so that most of each one's shares lie in sets that come before it."""
+    order, placed = np.empty(sets.variables, np.int64), np.zeros(sets.variables + 1, np.bool_)
+    _place(sets.offsets, sets.members, shares, placed, order)
+    return order
+
+
+@kernel
+def _place(offsets: Longs, members: Codes2, shares: Floats, placed: Bools, order: Longs) -> None:
+    placed[len(order)] = True
+    for place in range(len(order)):
+        least = np.inf
+        for child in range(len(order)):
+            if not placed[child] and least > 0:
+                waiting = 0.0
+                for column in range(offsets[child], offsets[child + 1]):
+                    ready = True
+                    for at in range(members.shape[1]):
+                        ready &= placed[members[column, at]]
+                    waiting += 0.0 if ready else shares[column]
+                if waiting < least:
+                    least, order[place] = waiting, child
+        placed[order[place]] = True

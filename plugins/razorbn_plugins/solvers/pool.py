@@ -4,7 +4,8 @@ Holding them for every set, in the linear programme or not, lets any set be pric
 No coefficient is negative, and each inequality is an upper limit.
 """
 
-from typing import Annotated, Any, Final
+from collections.abc import Iterable
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,8 @@ from razorbn.compiled import Floats, Longs, kernel, unsigned
 
 Bytes2 = Annotated[NDArray[np.int8], 2]
 
-MOST_CUTS: Final = 1500
+Cut = tuple[NDArray[np.int8], float]
+"""A coefficient for each set, and the limit."""
 
 
 class Pool:
@@ -26,26 +28,30 @@ class Pool:
         """False for an inequality that holds only below a branch."""
         self.last_used = np.zeros(slots)
         """Infinite while the linear programme has it."""
-        self.size = 0
+        self.size = self.time = 0
         self._slots: dict[int, int] = {}
         self._keys = [0] * slots
 
-    def add(self, row: NDArray[Any], limit: float, *, everywhere: bool = True) -> int | None:
-        """Return an inequality's slot, storing it if it is new. None if there is no room."""
-        key = hash((row.tobytes(), limit, everywhere))
-        if key not in self._slots:
-            slot = self.size if self.size < len(self.limits) else int(np.argmin(self.last_used))
-            if self.last_used[slot] == np.inf:
-                return None
-            self._slots.pop(self._keys[slot], None)
-            self._slots[key], self._keys[slot], self.size = slot, key, max(self.size, slot + 1)
-            self.coefficients[slot], self.limits[slot], self.everywhere[slot] = (
-                row,
-                limit,
-                everywhere,
-            )
-        self.last_used[self._slots[key]] = np.inf
-        return self._slots[key]
+    def add(self, cuts: Iterable[Cut], *, everywhere: bool = True) -> list[int]:
+        """Store the inequalities that are new, as far as there is room, and return the slots."""
+        slots = []
+        for row, limit in cuts:
+            key = hash((row.tobytes(), limit, everywhere))
+            if key not in self._slots:
+                slot = self.size if self.size < len(self.limits) else int(self.last_used.argmin())
+                if self.last_used[slot] == np.inf:
+                    continue
+                self._slots.pop(self._keys[slot], None)
+                self._slots[key], self._keys[slot], self.size = slot, key, max(self.size, slot + 1)
+                self.coefficients[slot], self.limits[slot] = row, limit
+                self.everywhere[slot] = everywhere
+            slots.append(self._slots[key])
+            self.touch(slots[-1:])
+        return slots
+
+    def touch(self, slots: list[int]) -> None:
+        self.time += 1
+        self.last_used[slots] = np.maximum(self.last_used[slots], self.time)
 
     def keep_columns(self, columns: Longs) -> None:
         coefficients = np.empty((len(self.limits), len(columns)), np.int8)

@@ -10,6 +10,7 @@ import highspy
 import numpy as np
 from numpy.typing import NDArray
 
+from razorbn.clock import Clock
 from razorbn.compiled import Bools, Floats, Ints, Ints2, Longs, kernel
 from razorbn_plugins.parent_sets.sets import ParentSets
 from razorbn_plugins.solvers.pool import Bytes2, Pool
@@ -19,12 +20,14 @@ _OPTIONS = {
     "presolve": "off",
     "solver": "simplex",
     "simplex_scale_strategy": 0,
-    "simplex_dual_edge_weight_strategy": 2,
-    "dual_simplex_cost_perturbation_multiplier": 0.0,
+    "simplex_dual_edge_weight_strategy": 2,  # steepest edge, which halves the steps
     "dual_feasibility_tolerance": 1e-9,
 }
 _ZERO = 1e-7
-T = {"row_age": 3, "col_age": 8, "entering": 8, "shift": 1, "near": 0, "opt": {}}
+_WAY_OUT = 20  # times the most that a whole graph may lose
+_IDLE_ROUNDS_OF_A_CUT, _IDLE_ROUNDS_OF_A_SET = 3, 8
+_WORTH_TIDYING = 20
+_ENTERING_PER_VARIABLE = 8
 
 
 class Relaxation:
@@ -33,15 +36,17 @@ class Relaxation:
     Each variable also has a dear way out that uses no inequality, so there is always a solution.
     """
 
-    def __init__(self, sets: ParentSets, losses: Floats, pool: Pool, way_out: float) -> None:
+    def __init__(self, sets: ParentSets, losses: Floats, pool: Pool, cutoff: float) -> None:
         self.sets, self.losses, self.pool = sets, losses, pool
         self.highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
-        for name, value in (_OPTIONS | T["opt"]).items():
+        for name, value in _OPTIONS.items():
             self.highs.setOptionValue(name, value)
         size, each = sets.variables, np.arange(sets.variables)
         ones = np.ones(size)
         self.highs.addRows(size, ones, ones, 0, 0 * each, each[:0], ones[:0])
-        self.highs.addCols(size, way_out * ones, 0 * ones, ones, size, each, each, ones)
+        self.highs.addCols(
+            size, (_WAY_OUT * cutoff + 1) * ones, 0 * ones, ones, size, each, each, ones
+        )
         self.columns, self.slots = each[:0], each[:0]
         """The sets, and the slots of the pool, that the programme holds."""
         self._column_ages, self._row_ages = each[:0], each[:0]
@@ -50,11 +55,20 @@ class Relaxation:
         self.allowed: Bools = np.ones(len(sets), np.bool_)
         self._in_force = np.ones(0, np.bool_)
         self._costs = losses
-        self.objective, self.bound, self.solves, self.work = 0.0, 0.0, 0, 0.0
+        self.objective = self.bound = self.work = 0.0
         self.excess = losses
         """For each set, by how much choosing it would raise `bound`."""
         self.support, self.shares = each[:0], ones[:0]
         """The sets that the solution uses, in rising order, and how much of each."""
+
+    def without_ruled_out(self, cutoff: float) -> "Relaxation":
+        """Move, with the pool, to a smaller programme over the sets that are still allowed."""
+        kept = np.flatnonzero(self.allowed)
+        self.pool.keep_columns(kept)
+        smaller = Relaxation(self.sets.only(kept), self.losses[kept], self.pool, cutoff)
+        smaller.add_columns(np.searchsorted(kept, self.columns[self.allowed[self.columns]]))
+        smaller.add_rows(self.slots.tolist())
+        return smaller
 
     def add_columns(self, columns: Longs) -> None:
         size, count = self.sets.variables, len(columns)
@@ -68,17 +82,14 @@ class Relaxation:
         self.columns = np.append(self.columns, columns)
         self._column_ages = np.append(self._column_ages, 0 * columns)
 
-    def add_rows(self, wanted: list[int | None]) -> int:
+    def add_rows(self, wanted: list[int]) -> int:
         """Add the slots that the programme lacks, and return how many there were."""
-        slots = np.array(sorted({*wanted} - {None, *self.slots.tolist()}), np.int64)  # type: ignore[type-var]
+        slots = np.array(sorted({*wanted} - {*self.slots.tolist()}), np.int64)
         if count := len(slots):
             block = self.pool.coefficients[np.ix_(slots, self.columns)]
             children = self.sets.children[self.columns]
             shifts = np.zeros((count, self.sets.variables), np.int8)
-            if T["shift"]:
-                _find_commonest(
-                    block, children, np.zeros((self.sets.variables, 128), np.int32), shifts
-                )
+            _find_commonest(block, children, np.zeros((self.sets.variables, 128), np.int32), shifts)
             lower, upper = np.full(count, -np.inf), self.pool.limits[slots] - shifts.sum(axis=1)
             block = np.hstack([-shifts, block - shifts[:, children]])
             self.highs.addRows(count, lower, upper, *_sparse(block, 0))
@@ -96,7 +107,7 @@ class Relaxation:
         self.highs.changeColsBounds(len(changed), changed + self.sets.variables, 0.0 * upper, upper)
         self.allowed, self._costs = allowed, np.where(allowed, self.losses, np.inf)
 
-    def enforce(self, branches: list[int | None]) -> None:
+    def enforce(self, branches: list[int]) -> None:
         """Put these branches' inequalities in force, and no others."""
         self.add_rows(branches)
         in_force = self.pool.everywhere[self.slots] | np.isin(self.slots, branches)
@@ -112,9 +123,7 @@ class Relaxation:
         self.highs.setOptionValue("simplex_iteration_limit", iterations)
         self.highs.run()
         steps = max(0, self.highs.getInfoValue("simplex_iteration_count")[1])
-        self.work += 2e5 + (20 + steps) * (5e3 + 4 * self.highs.getNumNz() ** 0.9)
-        T["it"] = T.get("it", 0) + steps
-        T["runs"] = T.get("runs", 0) + 1
+        self.work += 2e5 + (20 + steps) * (1e4 + 3 * self.highs.getNumNz())
         return bool(self.highs.getModelStatus() != highspy.HighsModelStatus.kIterationLimit)
 
     def read(self) -> None:
@@ -132,7 +141,6 @@ class Relaxation:
         self.support, self.shares = self.columns[used], values[used]
         self._column_ages = (self._column_ages + 1) * (self.excess[self.columns] > _ZERO)
         self._row_ages = (self._row_ages + 1) * (prices < _ZERO)
-        self.solves += 1
         self.work += 3e5 + len(priced) * (20 + np.count_nonzero(prices) / 4)
 
     def entering(self) -> Longs:
@@ -145,22 +153,22 @@ class Relaxation:
         )
         better = better[np.lexsort((self.excess[better], children[better]))]
         places = np.arange(len(better)) - np.searchsorted(children[better], children[better])
-        return better[places < T["entering"]]
+        return better[places < _ENTERING_PER_VARIABLE]
 
     def tidy(self) -> None:
         """Drop the sets and cuts that have long been idle, leaving the basis as it is."""
         size = self.sets.variables
-        old_rows = self._row_ages > T["row_age"]
+        old_rows = self._row_ages > _IDLE_ROUNDS_OF_A_CUT
         old_rows &= ~self._in_force | self.pool.everywhere[self.slots]
-        old_columns = self._column_ages > T["col_age"]
-        if old_rows.sum() + old_columns.sum() < 20:
+        old_columns = self._column_ages > _IDLE_ROUNDS_OF_A_SET
+        if old_rows.sum() + old_columns.sum() < _WORTH_TIDYING:
             return
         basic = self.highs.getBasicVariables()[1]
         old_rows &= np.isin(-1 - size - np.arange(len(self.slots)), basic)
         old_columns &= ~np.isin(size + np.arange(len(self.columns)), basic)
         self.highs.deleteRows(int(old_rows.sum()), size + np.flatnonzero(old_rows))
         self.highs.deleteCols(int(old_columns.sum()), size + np.flatnonzero(old_columns))
-        self.pool.last_used[self.slots[old_rows]] = self.solves
+        self.pool.last_used[self.slots[old_rows]] = self.pool.time
         self.slots, self._row_ages = self.slots[~old_rows], self._row_ages[~old_rows]
         self._in_force, self._shifts = self._in_force[~old_rows], self._shifts[~old_rows]
         self.columns, self._column_ages = (
@@ -168,7 +176,9 @@ class Relaxation:
             self._column_ages[~old_columns],
         )
 
-    def probe(self, features: list[Bools], iterations: int) -> list[tuple[float, float]]:
+    def probe(
+        self, features: list[Bools], iterations: int, clock: Clock
+    ) -> list[tuple[float, float]]:
         """Estimate how much the loss rises when each feature's share is held at 0, and at 1."""
         highs, first, count = self.highs, self.highs.getNumRow(), len(features)
         block, free = (
@@ -180,7 +190,7 @@ class Relaxation:
         for row in range(first, first + count):
             for share in (0.0, 1.0):
                 highs.changeRowBounds(row, share, share)
-                self.run(iterations)
+                self.run(0 if clock.expired() else iterations)
                 rises.append(max(0.0, highs.getObjectiveValue() - self.objective))
                 highs.changeRowBounds(row, -np.inf, np.inf)
                 highs.setBasis(basis)
