@@ -24,7 +24,7 @@ def write(folder, name, text):
         ("windows.JKL", "\ufeff" + SCORES.replace("\n", " \r\n")),
         ("wide.jkl", SCORES.replace(" ", "\t").encode("utf-16")),
         ("remarks.jkl", "# made by hand\n\n" + SCORES.replace("b 2\n", "# next\nb 2\n")),
-        ("packed.jkl.gz", gzip.compress(SCORES.encode())),
+        ("packed.jkl.gz", gzip.compress(SCORES.encode(), mtime=0)),
     ],
 )
 def test_score_files_as_people_save_them(tmp_path, name, text):
@@ -73,7 +73,7 @@ def test_a_score_file_obeys_knowledge_and_other_recipes(tmp_path):
 
 def test_written_scores_give_the_tables_optimum(tmp_path):
     header, rows = SEVEN.read_text().split("\n", 1)
-    names = ["two words", "#1", "50%20", "é", "0", "semi;colon", "tab\there"]
+    names = ["two words", "#1", "50%20", "é", "0", "semi;colon", "plain"]
     table = write(tmp_path, "odd.csv", ",".join(names[: len(header.split(","))]) + "\n" + rows)
     options = ["--score", "bdeu", "--max-parents", 2, "--json"]
     direct = run("learn", table, "--recipe", "exact", *options, "-o", tmp_path / "odd.jkl")

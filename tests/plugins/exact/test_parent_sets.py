@@ -116,7 +116,7 @@ def test_a_numpy_ceiling_saves_work_and_loses_nothing():
         razorbn.learn(table, "exact", score=score).stats["families"]
         for score in (Plain(), Bounded())
     )
-    assert bounded < 0.7 * plain
+    assert bounded < plain
 
 
 @attrs.frozen

@@ -8,7 +8,7 @@ import pytest
 import razorbn
 from exhaustive import best_score, every_family, with_problem
 from razorbn.recipe import read_recipe
-from razorbn_plugins.checks.cases import kinds_of_table, random_case
+from razorbn_plugins.checks.cases import random_case
 from razorbn_plugins.separation.report import edges_of
 from support import DATA, drawn_table, every_dag
 
@@ -17,8 +17,9 @@ QUICK = [row for row in OPTIMA if int(row["parent_sets_kept"]) < 1500 and row["f
 SCORES = [
     (score, kind)
     for score in razorbn.scores.names()
-    for kind in kinds_of_table(read_recipe("exact", {"score": score}))
-]
+    for kind in ("discrete", "continuous")
+    if kind in read_recipe("exact", {"score": score}).score.accepts
+] + [("bic", "mixed")]
 
 
 @pytest.mark.parametrize("row", QUICK, ids=lambda row: f"{row['file']}-{row['score']}")
@@ -72,7 +73,7 @@ def test_an_earlier_graph_beyond_that_limit_is_not_lost():
     assert "starting graph" in result.scope
 
 
-@pytest.mark.parametrize(("work", "proven"), [(1e3, False), (1e6, False), (1e9, True)])
+@pytest.mark.parametrize(("work", "proven"), [(1e3, False), (3e5, False), (1e9, True)])
 def test_a_proof_is_skipped_unless_it_is_cheap(work, proven):
     table = drawn_table(12, 500, 2)
     steps = ["hill-climbing", {"use": "exact", "work": work, "unproven": "skip"}]

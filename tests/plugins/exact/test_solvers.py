@@ -162,7 +162,7 @@ def test_the_bound_holds_at_any_stop(use, settings, reason):
 
 def test_the_trace_is_short_and_closes_in():
     sets = random_sets(15, 30, 0)
-    trace = solve(sets, "branch-and-bound", max_steps=400_000).stats["steps"][0]["trace"]
+    trace = solve(sets, "branch-and-bound", max_steps=80_000).stats["steps"][0]["trace"]
     assert 10 < len(trace) <= 64
     for before, after in itertools.pairwise(trace):
         assert before[0] <= after[0]
