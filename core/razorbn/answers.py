@@ -53,11 +53,13 @@ class Prediction:
         """Each row's most probable state, or its mean."""
         if self.probabilities is None:
             return np.asarray(self.mean)
-        return np.array(self.states, object).take(self.probabilities.argmax(axis=1))
+        states: NDArray[Any] = np.array(self.states, object)
+        return np.take(states, self.probabilities.argmax(axis=1), axis=0)
 
     def to_table(self) -> Table:
         """Give the `values`, each probability or the deviation, and any margins."""
         name, codes = self.target, np.zeros(len(self.margins), np.int16)
+        columns: dict[str, Any]
         if self.probabilities is None:
             columns = {name: self.mean, f"sd({name})": self.sd}
         else:

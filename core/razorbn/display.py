@@ -45,7 +45,9 @@ def aligned(header: Sequence[str], rows: Sequence[Cells]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
     pads = [str.ljust if isinstance(cell, str) else str.rjust for cell in rows[0]]
     return [
-        "  ".join(pad(*cell) for pad, *cell in zip(pads, row, widths, strict=True)).rstrip()
+        "  ".join(
+            pad(text, size) for pad, text, size in zip(pads, row, widths, strict=True)
+        ).rstrip()
         for row in texts
     ]
 

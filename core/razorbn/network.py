@@ -156,7 +156,7 @@ class Network:
         """Return a logistic variable's log probabilities by row and state, given its parents."""
         own = self.tables[child].reshape(len(self.tables[child]), self.levels[child], -1)
         logits = self._linear(child, table, own)
-        return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)  # type: ignore[no-any-return]
+        return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
 
     def _by_row(self, child: int, table: Table, by_line: Floats) -> Floats:
         return by_line.take(self.lines(self.axes[child], table.codes), axis=0, mode="clip")

@@ -84,7 +84,8 @@ def cross_validate(
     """
     source = model if _is_recipe(model) else read_graph(model)
     if isinstance(source, Result):
-        source, knowledge = source.recipe, knowledge or source.record.knowledge
+        knowledge = knowledge or source.record.knowledge
+        source = source.recipe
     train: Callable[[Table], Network]
     if _is_recipe(source):
         recipe = read_recipe(source, settings)

@@ -21,7 +21,7 @@ class NetworkX(Converter):
             raise GraphError(f"a {type(foreign).__name__} is not a graph")
         if len(set(map(str, foreign))) < len(foreign):
             raise GraphError("two of the graph's nodes have the same name as text")
-        links = {(str(a), str(b)) for a, b in nx.DiGraph(foreign).edges}
+        links = {(str(a), str(b)) for a in foreign for b in foreign[a]}
         edges = {(a, b) for a, b in links if (b, a) in links}
         return make_graph(map(str, foreign), links - edges, sorted(edges))
 

@@ -11,6 +11,7 @@ from razorbn import DAG, Estimator, Network, Table
 from razorbn.compiled import Floats
 from razorbn.components.model import Engine
 from razorbn.inquiry import Task
+from razorbn.progress import Progress
 from razorbn.questions import ask
 from razorbn.seeds import check_seed
 from razorbn_plugins.estimators.logistic import logistic_table
@@ -23,6 +24,7 @@ from razorbn_plugins.estimators.statistics import (
 )
 
 _DRAWN_ROWS, _MOST_COPIES = 4000, 20
+_NOISE = 100
 
 
 @attrs.frozen(kw_only=True)
@@ -33,8 +35,8 @@ class MaximumLikelihood(Estimator):
 
     iterations: int = attrs.field(default=200, validator=ge(0))
     """The most rounds of EM. With none, each family uses the rows in which it is complete."""
-    tolerance: float = attrs.field(default=1e-7, validator=ge(0))
-    """EM stops when a round gains less expected log-likelihood than this for each row."""
+    tolerance: float = attrs.field(default=1e-5, validator=ge(0))
+    """EM stops when a round gains less expected log-likelihood than this for each parameter."""
     engine: Engine | None = None
     seed: int = attrs.field(default=0, converter=check_seed)
     """For rows whose blanks have to be sampled."""
@@ -60,19 +62,24 @@ class MaximumLikelihood(Estimator):
         gappy, imagined = table.take(table.codes.min(axis=0) < 0), self._imagined_rows()
         # A zero at the start would stay for good, as would a variance that is next to none.
         network = _maximise(shape, padded(shape, table, available), table, centres, imagined or 1)
-        last = math.inf
-        for _ in range(self.iterations):
-            found = ask(Task.EXPECTATION, network, gappy, self.engine, self.seed, centres=centres)
-            parts = np.split(found.statistics, found.statistics_starts[1:-1])
-            statistics = [a + b.reshape(a.shape) for a, b in zip(available, parts, strict=True)]
-            before, rows = network, self._completed(network, table)
-            network = _maximise(shape, statistics, rows, centres, imagined)
-            gain = abs(improvement(before, network, statistics, centres, imagined))
-            # Sampling leaves a noise below which the gain does not fall.
-            sampled = rows is not table or found.margins.any()
-            if gain <= self.tolerance * table.sample_size or (sampled and gain > last):
-                break
-            last = gain
+        last, progress = math.inf, Progress()
+        with progress.showing("fitting by EM"):
+            for _ in range(self.iterations):
+                found = ask(
+                    Task.EXPECTATION, network, gappy, self.engine, self.seed, centres=centres
+                )
+                parts = np.split(found.statistics, found.statistics_starts[1:-1])
+                sums = [a + b.reshape(a.shape) for a, b in zip(available, parts, strict=True)]
+                before, rows = network, self._completed(network, table)
+                network = _maximise(shape, sums, rows, centres, imagined)
+                gain = abs(improvement(before, network, sums, centres, imagined))
+                enough = self.tolerance * network.parameters
+                if rows is not table or found.margins.any():  # sampling leaves noise in the gain
+                    enough = math.inf if gain > last else _NOISE * enough
+                if gain <= enough:
+                    break
+                last = gain
+                progress.redraw()
         return network
 
     def _completed(self, network: Network, table: Table) -> Table:

@@ -95,7 +95,7 @@ def improvement(
         if new.states[child]:
             counts = sums + imagined / sums.size
             seen = (counts > 0) & (old.tables[child] > 0) & (new.tables[child] > 0)
-            total += counts[seen] @ np.log(new.tables[child][seen] / old.tables[child][seen])
+            total += float(counts[seen] @ np.log(new.tables[child][seen] / old.tables[child][seen]))
             continue
         for sign, table in ((-1, old.tables[child]), (1, new.tables[child])):
             residual = np.column_stack([table[:, :-1], np.full(len(table), -1.0)])

@@ -63,7 +63,7 @@ class Net(Format):
             if data is None:
                 raise GraphError(f"{name!r} has no `data`; expressions are not evaluated")
             text = re.sub(r"%[^\n]*|[()]", " ", data)
-            table.flat = parse_numbers(name, text, table.size)
+            table.flat[:] = parse_numbers(name, text, table.size)
         return builder.finish()
 
     def encode(self, content: Any, path: Path) -> bytes:

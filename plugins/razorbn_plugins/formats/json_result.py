@@ -13,7 +13,7 @@ from razorbn.errors import GraphError, RazorbnError, unknown
 from razorbn.files import read_text
 from razorbn.result import Record
 from razorbn.settings import fields_of, structure, unstructure
-from razorbn.storage import read_class, read_network
+from razorbn.storage import read_class
 from razorbn_plugins.formats.building import make_graph
 from razorbn_plugins.formats.json_network import (
     network_from_plain,
@@ -68,12 +68,6 @@ def _result_to_plain(result: Result) -> dict[str, Any]:
         "optimal": result.optimal,
         "scope": result.scope,
     }
-    network = None
-    try:
-        if result.network or result.table:
-            network = network_to_plain(read_network(result))
-    except RazorbnError as error:  # the graph is still worth keeping
-        logging.getLogger("razorbn").warning("the JSON holds no probabilities: %s", error)
     return {
         "kind": "result",
         "score": unstructure(score),
@@ -81,8 +75,24 @@ def _result_to_plain(result: Result) -> dict[str, Any]:
         "notes": result.notes,
         **attrs.asdict(result.record, recurse=False),
         "score_changes": result.changes.to_setting() if result.changes else None,
-        "network": network,
+        "network": _fitted(result),
     }
+
+
+def _fitted(result: Result) -> dict[str, Any] | None:
+    log, table, estimator = logging.getLogger("razorbn"), result.table, None
+    if not (result.network or table):
+        return None
+    if result.stats["cut_short"] and table and "missing" in table.kinds:
+        log.warning(
+            "the run was cut short, so its probabilities skip EM; `fit` estimates them anew"
+        )
+        estimator = {"use": "bayes", "iterations": 0}
+    try:
+        return network_to_plain(result.fit(estimator=estimator))
+    except RazorbnError as error:  # the graph is still worth keeping
+        log.warning("the JSON holds no probabilities: %s", error)
+        return None
 
 
 def _from_plain(document: dict[str, Any]) -> Any:

@@ -33,7 +33,7 @@ class XmlBif(Format):
         for definition in root.findall("network/definition"):
             name = _one(definition, "for")
             table = builder.new_table(name, _all(definition, "given"))
-            table.flat = parse_numbers(name, _one(definition, "table"), table.size)
+            table.flat[:] = parse_numbers(name, _one(definition, "table"), table.size)
         return builder.finish()
 
     def encode(self, content: Any, path: Path) -> bytes:

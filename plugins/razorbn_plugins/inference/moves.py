@@ -5,7 +5,7 @@ Likelihood weighting is from Fung and Chang (1989), and Gibbs sampling from Pear
 
 import math
 
-from razorbn.compiled import inlined, routine
+from razorbn.compiled import inlined, routine, unsigned
 from razorbn.compiled.randomness import uniform
 from razorbn_plugins.inference.compact import compact
 from razorbn_plugins.inference.particles import (
@@ -70,15 +70,36 @@ def sweep(particle: Particle, greedy: bool) -> None:
         if layout.continuous[variable]:
             _move_number(particle, variable, greedy)
             continue
-        arity, top = layout.levels[variable], -math.inf
+        arity, top, first = layout.levels[variable], -math.inf, layout.child_starts[variable]
         for state in range(arity):
-            particle.states[variable] = state
-            line[state] = log_density(particle, variable) + _below(particle, variable, False)
-            line[state] += _below(particle, variable, True)
+            line[state] = 0.0
+        for edge in range(first - 1, layout.child_starts[variable + 1]):
+            child = layout.children[edge] if edge >= first else variable
+            if particle.region.taken[child]:
+                _add_family(particle, variable, child)
+        for state in range(arity):
             top = max(top, line[state])
         for state in range(arity):
             line[state] = math.exp(line[state] - top)
         particle.states[variable] = pick(line, 0, arity, particle.random, greedy)
+
+
+@inlined
+def _add_family(particle: Particle, variable: int, child: int) -> None:
+    """Add a family's log density to `line`, for each state of one member."""
+    layout = particle.region.layout
+    if not layout.tabular[child]:
+        for state in range(layout.levels[variable]):
+            particle.states[variable] = state
+            particle.line[state] += log_density(particle, child)
+        return
+    at, stride, particle.states[variable] = layout.table_starts[child], 0, 0
+    for member in range(layout.member_starts[child], layout.member_starts[child + 1]):
+        other, own = unsigned(layout.members[unsigned(member)]), layout.strides[unsigned(member)]
+        at += particle.states[other] * own
+        stride += own * (other == unsigned(variable))
+    for state in range(layout.levels[variable]):
+        particle.line[state] += particle.logs[unsigned(at + state * stride)]
 
 
 @routine
