@@ -13,7 +13,7 @@ from razorbn.data.labels import canonical
 from razorbn.data.table import Table
 from razorbn.errors import DataError, GraphError, unknown
 from razorbn.files import StrPath
-from razorbn.graph import DAG
+from razorbn.graph import DAG, Arc
 from razorbn.limits import MAX_FAMILY_CELLS
 
 if TYPE_CHECKING:
@@ -58,6 +58,8 @@ class Network:
     """The inner cut points of each binned variable. A bin includes its upper end."""
     missing: tuple[str, ...] = ()
     """The user's own marks for a blank, which hold for new tables too."""
+    open_edges: tuple[Arc, ...] = ()
+    """The edges whose direction the data left open. Only interventions depend on it."""
 
     def __repr__(self) -> str:
         return f"<Network of {len(self.states)} variables and {len(self.dag.arcs)} arcs>"

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import logging
 import math
 import numbers
 from collections.abc import Mapping, Sequence
@@ -14,7 +15,7 @@ from razorbn.answers import MostProbable, Posterior
 from razorbn.compiled import Floats
 from razorbn.components.model import Engine, engines
 from razorbn.data.table import Table
-from razorbn.errors import DataError, GraphError
+from razorbn.errors import DataError, GraphError, listing
 from razorbn.inquiry import Inquiry, Task
 from razorbn.limits import MAX_SAMPLE_CELLS
 from razorbn.network import Assignment, Network
@@ -131,10 +132,22 @@ def sample(network: Network, rows: int, seed: int, do: Assignment) -> Table:
     return attrs.evolve(table, cuts=network.cuts)
 
 
+def _warn_of_open_edges(network: Network, do: Assignment) -> None:
+    """An intervention's effect is the same in all equivalent graphs if its parents are."""
+    if edges := [f"{a} -- {b}" for a, b in network.open_edges if a in do or b in do]:
+        logging.getLogger("razorbn").warning(
+            "the data left the direction of %s open, and this intervention's effect rests on it; "
+            "state it as knowledge",
+            listing(edges),
+        )
+
+
 def _situation(network: Network, evidence: Assignment, do: Assignment, rows: int = 1) -> Table:
     """Make rows that are blank but for what is observed or set."""
     if not (isinstance(evidence, Mapping) and isinstance(do, Mapping)):
         raise DataError("give evidence and interventions as {variable: value}")
+    if do:
+        _warn_of_open_edges(network, do)
     shape = len(network.states), rows
     codes = np.full(shape, -1, np.int16)
     values = None if all(network.states) else np.zeros(shape)

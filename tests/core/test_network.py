@@ -9,6 +9,7 @@ import razorbn
 from enumeration import assert_same, joint, logistic_network, marginal, small_network
 from razorbn import RazorbnError
 from razorbn.display import describe
+from support import WORKED
 
 GATE = razorbn.Network(
     razorbn.DAG(["a", "b", "either", "other"], [("a", "either"), ("b", "either")]),
@@ -27,6 +28,15 @@ GATE = razorbn.Network(
 def test_seeing_is_not_doing():
     assert GATE.query("a", {"either": "Yes"})["1"] == pytest.approx(0.8)
     assert GATE.query("a", do={"either": "Yes"})["1"] == 0.5
+
+
+def test_an_intervention_on_an_open_edge_is_flagged(caplog, tmp_path):
+    razorbn.learn(WORKED / "diamond.csv", "tabu").save(tmp_path / "a.json")
+    network = razorbn.load(tmp_path / "a.json").fit()
+    network.query("a", do={"d": 1})
+    assert "open" not in caplog.text
+    network.query("d", do={"b": 1})
+    assert "direction of 'a -- b' open" in caplog.text
 
 
 def test_evidence_is_a_state_in_any_spelling_or_a_number_for_a_bin():

@@ -8,6 +8,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.utils.estimator_checks import check_estimator
 
 import razorbn
 from razorbn_plugins.sklearn import NetworkClassifier, NetworkDensity, NetworkRegressor
@@ -51,6 +52,12 @@ def test_regression_finds_the_posterior_mean():
     features = frame.drop(columns="X0")
     found = NetworkRegressor("tabu").fit(features, frame["X0"]).predict(features)
     assert np.sqrt(np.mean((found - network.predict(features, "X0").mean) ** 2)) < 0.06
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("kind", [NetworkClassifier, NetworkRegressor, NetworkDensity])
+def test_scikit_learns_own_checks_pass(kind):
+    check_estimator(kind("hc"))
 
 
 def test_nothing_else_imports_scikit_learn():

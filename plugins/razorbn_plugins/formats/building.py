@@ -14,7 +14,7 @@ from razorbn.limits import MAX_STATES, MAX_VARIABLES
 from razorbn.network import check_family
 
 _SUM_TOLERANCE = 0.0201  # tables typed with two decimals
-_MAX_CELLS = 2**28  # in all tables together; a line of BIF can stand for a whole table
+_MAX_CELLS = 2**26  # in all tables together; a line of BIF can stand for a whole table
 _MAX_AXES = 63
 
 

@@ -21,6 +21,7 @@ def network_to_plain(network: Network) -> dict[str, Any]:
         "states": dict(zip(names, network.states, strict=True)),
         "cuts": dict(network.cuts),
         "missing": network.missing,
+        "open_edges": network.open_edges,
         "tables": {name: table.tolist() for name, table in zip(names, network.tables, strict=True)},
     }
 
@@ -34,6 +35,7 @@ def network_from_plain(dag: DAG, plain: Any) -> Network:
         tuple(np.array(plain["tables"][name], np.float64) for name in dag.variables),
         cuts,
         structure(tuple[str, ...], plain["missing"], "network.missing"),
+        structure(tuple[tuple[str, str], ...], plain["open_edges"], "network.open_edges"),
     )
     for name, points in cuts.items():
         rising = np.isfinite(points).all() and list(points) == sorted(set(points))

@@ -87,7 +87,7 @@ class Text(Format):
         start = text.lstrip()
         if start.startswith("Graph Nodes"):
             return _read_tetrad(text)
-        if start.startswith(("[", '"[')) and not re.match(r".*[,\t].*\n.", start):
+        if start.startswith(("[", '"[')):
             return ModelString().read(path)
         if start.startswith("/knowledge"):
             raise GraphError("it holds Tetrad knowledge, not a graph; give it to `--knowledge`")
