@@ -3,6 +3,8 @@
 import functools
 import os
 import statistics
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -25,7 +27,7 @@ STANDARD_CASES = {
 
 @functools.cache
 def network(name):
-    return razorbn.load(next((DATA / "networks").glob(f"{name}.bif*")))
+    return razorbn.load(next((DATA / "networks").glob(f"{name}.*")))
 
 
 def fresh_sample(source, rows, seed):
@@ -39,7 +41,8 @@ def fresh_sample(source, rows, seed):
     old = model.dag.variables
     names = {name: f"v{n:05}" for name, n in zip(old, rng.permutation(len(old)), strict=True)}
     frame = model.sample(rows, seed=seed).to_pandas().rename(columns=names)
-    frame = frame.apply(lambda column: column.cat.remove_unused_categories())
+    for name in frame.select_dtypes("category"):
+        frame[name] = frame[name].cat.remove_unused_categories()
     frame = frame[[name for name in rng.permutation(frame.columns) if frame[name].nunique() > 1]]
     arcs = [(names[a], names[b]) for a, b in model.dag.arcs]
     return frame, razorbn.DAG(
@@ -81,3 +84,18 @@ def show_header(*titles):
 
 
 geometric_mean = statistics.geometric_mean
+
+
+# A child's peak memory starts at its parent's, so a small process stands between.
+_MEASURE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
+def whole_process(*command, **environment):
+    """Run a command, and return its seconds and its peak memory in megabytes."""
+    measure = [sys.executable, "-c", _MEASURE, *command]
+    return tuple(map(float, subprocess.check_output(measure, env=os.environ | environment).split()))

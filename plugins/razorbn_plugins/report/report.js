@@ -82,12 +82,15 @@ function zoom(factor, right = 0, down = 0) {
   look(view.x + right * shift, view.y + down * shift, scale);
 }
 
-let dragged = 0;
-svg.onpointerdown = () => (dragged = 0);
-svg.onpointermove = ({ buttons, movementX, movementY }) => {
-  if (!buttons) return;
-  dragged += Math.hypot(movementX, movementY);
-  look(view.x - movementX / view.scale, view.y - movementY / view.scale, view.scale);
+let grip = null;
+let dragged = false;
+svg.onpointerdown = ({ x, y }) => ([grip, dragged] = [{ x, y, view }, false]);
+document.onpointerup = document.onpointercancel = () => (grip = null);
+document.onpointermove = ({ x, y }) => {
+  if (!grip) return;
+  const [right, down, { scale }] = [x - grip.x, y - grip.y, view];
+  dragged ||= Math.hypot(right, down) > 4;
+  if (dragged) look(grip.view.x - right / scale, grip.view.y - down / scale, scale);
 };
 svg.onwheel = (event) => {
   event.preventDefault();
@@ -147,7 +150,7 @@ function showVariable(number) {
 
 document.onclick = ({ target }) => {
   const inPicture = svg.contains(target);
-  if (inPicture && dragged > 4) return;
+  if (inPicture && dragged) return;
   const { edge, variable } = target.closest("[data-edge], [data-variable]")?.dataset ?? {};
   const around = edge ? showEdge(+edge) : variable ? showVariable(+variable) : null;
   if (inPicture && !around) present(welcome);
