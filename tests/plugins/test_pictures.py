@@ -11,7 +11,7 @@ from razorbn import DAG
 from razorbn.errors import DataError
 from razorbn_plugins.pictures import strokes
 from razorbn_plugins.pictures.drawing import MAX_VARIABLES, draw
-from razorbn_plugins.pictures.plots import progress_plot
+from razorbn_plugins.pictures.plots import deviance_plot, progress_plot
 from support import WORKED, run
 
 DIAMOND = WORKED / "diamond.csv"
@@ -83,3 +83,25 @@ def test_the_progress_plot_ends_where_score_and_bound_meet():
     scores, bounds = (line.get_ydata() for line in progress_plot(result).axes[0].lines)
     assert scores[-1] == result.score == pytest.approx(bounds[-1])
     assert bounds[0] > scores[0]
+
+
+def test_the_deviance_plot_names_the_model_that_predicts_best():
+    graphs = {
+        "full": "[a][b|a][c|a:b][d|a:b:c]",
+        "$true$": "[a][b|a][c|a][d|b:c]",
+        "empty": "[a][b][c][d]",
+    }
+    models = {label: razorbn.cross_validate(graph, DIAMOND) for label, graph in graphs.items()}
+    training, held_out, best = deviance_plot(models).axes[0].lines
+    assert list(training.get_xdata()) == [4, 9, 15]
+    assert (training.get_ydata() < held_out.get_ydata()).all()
+    assert best.get_label() == "Best: $true$"
+
+
+def test_the_plot_commands(tmp_path):
+    run("learn", DIAMOND, "--recipe", "hc", "-o", tmp_path / "result.json")
+    run("plot", "progress", tmp_path / "result.json", "-o", tmp_path / "progress.svg")
+    assert "bic score" in (tmp_path / "progress.svg").read_text("utf-8")
+    run("plot", "deviance", DIAMOND, "--vary", "max_parents=[0, 2]", "-o", tmp_path / "fit.svg")
+    assert "Best: max_parents = 2" in (tmp_path / "fit.svg").read_text("utf-8")
+    assert run("plot", "deviance", DIAMOND, "-o", tmp_path / "fit.json").exit_code == 2

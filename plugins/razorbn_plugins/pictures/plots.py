@@ -1,7 +1,7 @@
 """Plots of how a search went, and of how well its graphs fit rows that they have not seen."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from razorbn import Result, files
 from razorbn.assessment import Assessment
 from razorbn.errors import DataError
+from razorbn.validation import Validation
 from razorbn_plugins.pictures.strokes import BLUE, RED
 
 KINDS = ("svg", "png", "pdf")
@@ -59,26 +60,28 @@ def progress_plot(result: Result) -> Figure:
     return figure
 
 
-def deviance_plot(assessments: Iterable[Assessment]) -> Figure:
-    """Plot training and held-out deviance against the number of parameters."""
-    points = sorted({(each.parameters, each.deviance, each.test_deviance) for each in assessments})
-    if not points or any(point[2] is None for point in points):
-        raise DataError("a plot of deviance needs models that were assessed on held-out rows")
+def deviance_plot(models: Mapping[str, Assessment | Validation]) -> Figure:
+    """Plot training and held-out deviance against the number of parameters, naming the best."""
+    if not models or any(model.test_deviance is None for model in models.values()):
+        raise DataError("a plot of deviance needs models that were measured on held-out rows")
+    labels = sorted(models, key=lambda label: models[label].parameters)
+    points = [
+        (models[key].parameters, models[key].deviance, models[key].test_deviance) for key in labels
+    ]
     parameters, training, held_out = np.array(points, float).T
     figure, axes = new_axes("Free parameters", "Deviance per row")
     axes.plot(parameters, training, ".-", color=BLUE, label="Training rows")
     axes.plot(parameters, held_out, ".--", color=RED, label="Held-out rows")
     best = held_out.argmin()
-    axes.plot(
-        parameters[best],
-        held_out[best],
-        "o",
-        color=RED,
-        fillstyle="none",
-        markersize=10,
-        label="Best on held-out rows",
-    )
+    ring: dict[str, Any] = {
+        "color": RED,
+        "fillstyle": "none",
+        "markersize": 10,
+        "label": f"Best: {labels[best]}",
+    }
+    axes.plot(parameters[best], held_out[best], "o", **ring)
     if parameters.max() > 30 * parameters.min():
         axes.set_xscale("log")
-    axes.legend(frameon=False)
+    for text in axes.legend(frameon=False).get_texts():
+        text.set_parse_math(False)
     return figure
