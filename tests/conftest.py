@@ -1,6 +1,7 @@
 import hypothesis
 import pytest
 
+from razorbn import local_plugins
 from razorbn.registry import registries
 
 hypothesis.settings.register_profile(
@@ -20,3 +21,6 @@ def scratch_registries(monkeypatch):
     for registry in registries():
         monkeypatch.setattr(registry, "entries", dict(registry.entries))
         monkeypatch.setattr(registry, "_loaded", dict(registry._loaded))
+    yield
+    for name in list(local_plugins.sources):
+        local_plugins.unload(name)

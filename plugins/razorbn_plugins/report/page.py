@@ -9,7 +9,7 @@ import jinja2
 import yaml
 
 from razorbn import Network, Result
-from razorbn.display import table_rows
+from razorbn.display import row_count, table_rows
 from razorbn.summary import headlines, percent
 from razorbn_plugins.explanation.evidence import Evidence
 from razorbn_plugins.pictures.drawing import draw
@@ -110,5 +110,5 @@ def _variable(result: Result, network: Network | None, name: str) -> dict[str, A
     if network is None:
         return described
     header, rows = table_rows(network, name, most=max(1, _MOST_CELLS // max(len(states), 2)))
-    lines = len(network.tables[network.dag.number(name)])
+    lines = row_count(network, name)
     return {**described, "header": header, "rows": rows, "rows_left_out": lines - len(rows)}

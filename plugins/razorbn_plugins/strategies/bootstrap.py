@@ -65,7 +65,9 @@ class Bootstrap(Strategy):
         run, clock = problem.run, problem.clock
         started = clock.elapsed
         # The whole table gives the evidence that explanations cite, and a graph if time runs out.
-        whole = run_steps(run, self.steps, found, problem)
+        # On a clock of its own, no step takes the whole time limit for itself.
+        first = attrs.evolve(run, clock=Clock(within=clock), notes=[])
+        whole = run_steps(first, self.steps, found, problem)
         if whole.dag is None and not clock.stopped:
             raise RecipeError("steps: no step within `bootstrap` gives a graph")
         at_once = int(_SECONDS_PER_TASK / (clock.elapsed - started)) if run.executor.remote else 0
