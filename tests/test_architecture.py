@@ -7,6 +7,9 @@ import razorbn
 import razorbn_plugins
 from razorbn import registry
 
+# Names that an option or a default stands for. Whichever plugin has the name does the work.
+ROLES = {"auto", "default", "bootstrap", "impute"}
+
 
 def nodes(package):
     for path in Path(package.__file__).parent.rglob("*.py"):
@@ -30,7 +33,7 @@ def test_the_core_imports_no_plugin():
 def test_the_core_names_no_algorithm():
     kinds = [kind for kind in registry.registries() if kind is not razorbn.formats]
     names = {name for kind in (*kinds, registry.recipes) for name in kind.names()}
-    names -= {"auto", "default"}  # the names under which plugins offer the defaults
+    names -= ROLES
     assert "tabu" in names
     texts = [(file, node.value) for file, node in nodes(razorbn) if isinstance(node, ast.Constant)]
     assert [(file, text) for file, text in texts if text in names] == []

@@ -1,4 +1,5 @@
-from .answers import Posterior as Posterior, Prediction as Prediction
+from .answers import MostProbable as MostProbable, Posterior as Posterior, Prediction as Prediction
+from .assessment import Assessment as Assessment, assess as assess
 from .components import (
     Bounds as Bounds,
     Converter as Converter,
@@ -54,5 +55,6 @@ from .random_networks import random_network as random_network
 from .result import Result as Result
 from .storage import convert as convert, load as load, save as save
 from .support import Support as Support
+from .validation import Validation as Validation, cross_validate as cross_validate
 
 __version__: str

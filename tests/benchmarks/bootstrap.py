@@ -4,10 +4,10 @@ import argparse
 import collections
 
 import numpy as np
-import peers
-from harness import best_time, fresh_sample, new_seed, show_header, show_row
 
+import peers
 import razorbn
+from harness import best_time, fresh_sample, new_seed, show_header, show_row
 from razorbn.constraints import constrain
 from razorbn.knowledge import NO_KNOWLEDGE
 from razorbn_plugins.resampling.consensus import consensus

@@ -5,9 +5,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import best_time, fresh_sample, new_seed, show_header, show_row, whole_process
-
 import razorbn
+from harness import best_time, fresh_sample, new_seed, show_header, show_row, whole_process
 
 COMMAND = (sys.executable, "-m", "razorbn")
 

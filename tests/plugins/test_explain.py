@@ -29,7 +29,10 @@ def test_score_changes_are_those_of_fresh_scorings_also_once_saved(tmp_path):
         changed = [arcs - both] if arcs & both else [arcs | {arc} for arc in both]
         expected = max(score_with(result, each) for each in changed) - result.score
         told = result.explain(x, y)
-        assert (told.present, told.score_change) == (bool(arcs & both), pytest.approx(expected, abs=1e-6))
+        assert (told.present, told.score_change) == (
+            bool(arcs & both),
+            pytest.approx(expected, abs=1e-6),
+        )
         assert loaded.explain(x, y) == told
 
 

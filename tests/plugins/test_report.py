@@ -89,7 +89,8 @@ def test_a_variable_shows_its_table(page, result):
 
 def test_an_edge_shows_its_explanation(page, result):
     middle = """path => {
-        const {x, y} = path.getPointAtLength(path.getTotalLength() / 2).matrixTransform(path.getScreenCTM());
+        const point = path.getPointAtLength(path.getTotalLength() / 2);
+        const {x, y} = point.matrixTransform(path.getScreenCTM());
         return [x, y];
     }"""
     page.mouse.click(*page.eval_on_selector("#e0 path", middle))
