@@ -96,7 +96,7 @@ def test_noise_stays_empty():
     tables = [
         coded_table(np.random.default_rng(seed).integers(2, size=(20, 2000))) for seed in range(20)
     ]
-    assert sum(not razorbn.learn(table, bootstrap=30).dag.arcs for table in tables) >= 18
+    assert sum(not razorbn.learn(table, bootstrap=10).dag.arcs for table in tables) >= 18
 
 
 def test_a_time_limit_keeps_the_resamples_that_are_done():

@@ -39,6 +39,11 @@ class Operator(Protocol):
 class Strategy(Protocol):
     """A step of a recipe: given what is known so far, what is next?"""
 
+    @property
+    def only_proves(self) -> bool:
+        """Whether the step is there for a proof alone, so that resamples can do without it."""
+        return False
+
     @abstractmethod
     def run(self, problem: "Problem", found: "Findings") -> "Findings":
         """Return the findings with this step's added.

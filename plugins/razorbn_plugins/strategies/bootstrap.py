@@ -74,7 +74,8 @@ class Bootstrap(Strategy):
         numbers, size = range(self.resamples), min(at_once, self.resamples // 16) + 1
         tasks = [numbers[first : first + size] for first in numbers[::size]]
         restrictions = {name: found.restrictions[name] for name in problem.restricted_by}
-        recipe = attrs.evolve(run.recipe, steps=self.steps)
+        needed = tuple(step for step in self.steps if not step.strategy.only_proves)
+        recipe = attrs.evolve(run.recipe, steps=needed or self.steps)
         job = _Job(run.table, recipe, run.knowledge, restrictions, self.scheme, run.seed)
         votes = Votes()
         with clock.progress.showing("resamples", self.resamples):
