@@ -30,4 +30,4 @@ def test_the_strategy(check):
 def test_the_recipe_finds_the_edges_of_a_known_network():
     network = razorbn.random_network(10, 10, states=3, concentration=0.5, seed=1)
     result = razorbn.learn(network.sample(5000, seed=1), "example")
-    assert razorbn.compare(network, result).distance == 0
+    assert razorbn.compare(network, result).missing == ()

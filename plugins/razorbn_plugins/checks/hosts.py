@@ -8,6 +8,7 @@ from razorbn.errors import RecipeError
 from razorbn.recipe import Recipe, read_recipe
 from razorbn.registry import registry_of
 from razorbn_plugins.checks.guarantees import case_for, learn_case
+from razorbn_plugins.class_search.operator import ClassOperator
 
 
 def host_recipe(component: Any) -> Recipe:
@@ -20,7 +21,9 @@ def host_recipe(component: Any) -> Recipe:
     if kind is razorbn.rules:
         return read_recipe("pc", {"pc.rules": [component]})
     if kind is razorbn.operators:
-        helpers = ["insert-edge", "delete-edge"] if hasattr(component, "changes") else ["add"]
+        helpers = (
+            ["insert-edge", "delete-edge"] if isinstance(component, ClassOperator) else ["add"]
+        )
         search = {"use": searches_for(component)[0], "operators": [component, *helpers]}
         return read_recipe("hc", {"steps": [search]})
     return _strategy_host(component) if kind is razorbn.strategies else read_recipe(component)
@@ -28,7 +31,7 @@ def host_recipe(component: Any) -> Recipe:
 
 def searches_for(operator: Operator) -> list[str]:
     """Name the searches that enter an operator by different ways, its own first."""
-    return ["cpdag-search"] * hasattr(operator, "changes") + ["hill-climbing"]
+    return ["cpdag-search"] * isinstance(operator, ClassOperator) + ["hill-climbing"]
 
 
 def _strategy_host(strategy: Strategy) -> Recipe:

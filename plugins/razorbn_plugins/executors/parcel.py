@@ -90,7 +90,7 @@ def start_python(arguments: list[str], **variables: str) -> subprocess.Popen[byt
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), **variables},
-        start_new_session=True,  # Ctrl-C is for this process to handle
+        process_group=0,  # Ctrl-C is for this process to handle
     )
 
 
