@@ -25,7 +25,7 @@ def experiment(seed):
     def run(scheduler):
         with tempfile.TemporaryDirectory() as folder:
             report = run_experiment(design, folder, networks=DATA / "networks", scheduler=scheduler)
-        return [row | {"seconds": 0, "megabytes": 0} for row in report.results]
+        return [row | {"seconds": 0, "cpu_seconds": 0, "megabytes": 0} for row in report.results]
 
     return run
 

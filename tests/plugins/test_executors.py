@@ -143,9 +143,8 @@ def test_an_experiment_survives_a_killed_worker(client, tmp_path, scratch_regist
     monkeypatch.setattr(type(Clock().progress), "__setattr__", kill_midway)
     there = run_experiment(design, tmp_path / "there", scheduler=client)
     assert finished == [20]
-    assert [row | {"seconds": 0} for row in there.results] == [
-        row | {"seconds": 0} for row in here.results
-    ]
+    untimed = {"seconds": 0, "cpu_seconds": 0}
+    assert [row | untimed for row in there.results] == [row | untimed for row in here.results]
     client.wait_for_workers(2)
     assert not [name for name in client.cluster.scheduler.worker_plugins if "razorbn" in name]
 

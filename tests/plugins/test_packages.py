@@ -1,11 +1,13 @@
 """The example package, and those that `new-plugin` writes. CI also installs them for real."""
 
 import contextlib
+import re
 import tomllib
 
 import pytest
 
 import razorbn
+from razorbn.local_plugins import offered_by
 from razorbn.registry import by_plural, recipes
 from razorbn_plugins.checks import NotApplicable, checks_for
 from razorbn_plugins.checks.suite import KINDS
@@ -14,6 +16,12 @@ from razorbn_plugins.experiments.grid import list_variants
 from support import WORKED, run
 
 TRUTH = "[a][b|a][c|a][d|b:c]"
+
+
+def check_briefly(name):
+    for check in checks_for(name, seeds=2)[:-2]:  # all but memory and the second process
+        with contextlib.suppress(NotApplicable):
+            check.run()
 
 
 @pytest.fixture
@@ -42,9 +50,7 @@ def test_a_new_package_works_as_written(tmp_path, install, kind):
     name = f"my-{kind}"
     assert run("new-plugin", name, "--kind", kind, "-o", tmp_path).exit_code == 0
     install(tmp_path)
-    for check in checks_for(name, seeds=2)[:-2]:  # all but memory and the second process
-        with contextlib.suppress(NotApplicable):
-            check.run()
+    check_briefly(name)
     result = razorbn.learn(WORKED / "diamond.csv", f"with-{name}")
     assert name in str(result.recipe["steps"]) + str(result.recipe.get(kind))
     assert razorbn.compare(TRUTH, result).distance == 0
@@ -83,3 +89,15 @@ def test_the_example_score_serves_every_search(example, options):
     # The log-likelihood of the worked example, less ln ln 600 for each of 9 parameters.
     assert result.score == pytest.approx(-1016.1656 - 9 * 1.855818, abs=1e-3)
     assert result.optimal == (options["recipe"] == "exact")
+
+
+def test_the_components_in_the_guide_pass_their_checks(tmp_path, pytestconfig, scratch_registries):
+    guide = (pytestconfig.rootpath / "docs/plugins.md").read_text("utf-8")
+    blocks = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
+    (tmp_path / "guide.py").write_text("\n".join(block for block in blocks if ".register" in block))
+    names = [name for _, name in offered_by(razorbn.load_plugin(tmp_path / "guide.py").__name__)]
+    assert len(names) == 5
+    for name in names:
+        check_briefly(name)
+    flat, fast = (razorbn.score(TRUTH, WORKED / "diamond.csv", s) for s in ("flat", "fast-flat"))
+    assert flat == pytest.approx(fast)

@@ -65,16 +65,20 @@ def holds_its_level(test: IndependenceTest, seed: int) -> None:
     """Independent variables are called dependent no more often than alpha allows."""
     from scipy.stats import binom
 
-    pairs = 400
-    most = binom.isf(_FALSE_ALARM, pairs, min(1.0, _ROOM * test.alpha))
-    for text, _, _, answers in _trials(test, pairs, 0.0, seed):
-        # A test that was not run keeps the edge, as a rejection does.
-        rejected = int(np.count_nonzero(~(answers[:, 0] > math.log(test.alpha))))
+    def hold(text: str, rejected: list[bool]) -> None:
         require(
-            rejected <= most,
-            f"{text}, it called {rejected} of {pairs} independent pairs dependent "
-            f"({rejected / pairs:.0%}) at alpha {test.alpha:g}",
+            sum(rejected) <= binom.isf(_FALSE_ALARM, len(rejected), min(1.0, _ROOM * test.alpha)),
+            f"{text}, it called {sum(rejected)} of {len(rejected)} independent pairs dependent "
+            f"({np.mean(rejected):.0%}) at alpha {test.alpha:g}",
         )
+
+    pooled: list[bool] = []
+    for text, _, _, answers in _trials(test, 400, 0.0, seed):
+        # A test that was not run keeps the edge, as a rejection does.
+        rejected = (~(answers[:, 0] > math.log(test.alpha))).tolist()
+        hold(text, rejected)
+        pooled += rejected
+    hold(f"on all tables of {_ROWS:,} rows", pooled)
 
 
 def finds_strong_dependence(test: IndependenceTest, seed: int) -> None:

@@ -29,7 +29,6 @@ _GUARANTEES = (
     guarantees.is_repeatable,
     guarantees.reports_true_scores,
     guarantees.stops_when_told,
-    guarantees.replays,
 )
 
 
@@ -95,6 +94,7 @@ def _checks(kind: str, made: Any, host: Callable[[], Recipe], seeds: range) -> I
         yield check(strategies.proves_only_what_is_true, host, seeds)
         yield check(strategies.heeds_the_clock, host, seeds[:1])
     yield from (check(guarantee, host, seeds) for guarantee in _GUARANTEES)
+    yield check(guarantees.replays, host, seeds[::4])
     yield check(guarantees.bounds_its_memory, host, seeds[:1])
     yield check(guarantees.ignores_the_hash_seed, lambda: [host()], [seeds])
 

@@ -2,6 +2,7 @@
 
 import collections
 import sys
+import time
 import tracemalloc
 from collections.abc import Callable, Mapping
 from typing import Any, Final, NamedTuple
@@ -25,7 +26,7 @@ MEASURES: Final = (
     *("distance", "missing", "extra", "misdirected", "edge_errors", "arcs", "parameters"),
     *("score", "score_ratio", "bound", "gap", "optimal"),
     *("held_out_loglik", "training_deviance", "held_out_deviance"),
-    *("seconds", "megabytes", "tests", "highest_rank"),
+    *("seconds", "cpu_seconds", "megabytes", "tests", "highest_rank"),
 )
 """The columns of every table. `tests_0`, `tests_1` and so on, and the steps' stats, follow."""
 
@@ -48,24 +49,26 @@ def measure(bench: Bench, cell: Cell, begin_run: Callable[[], None]) -> Outcome:
     """Return the cell's status and measures. `begin_run` is called before each long task."""
     sample = bench.data[cell.source].draw(cell.rows, cell.seed)
 
-    def learn() -> Result:
+    def learn() -> tuple[Result, float]:
         begin_run()
-        return razorbn.learn(
+        started = time.process_time()
+        result = razorbn.learn(
             attrs.evolve(sample.training),  # without what an earlier run has cached
             bench.recipes[cell.variant],
             seed=cell.seed,
             threads=bench.threads,
             time_limit=bench.time_limit,
         )
+        return result, time.process_time() - started
 
     loaded = len(sys.modules), compilation.seconds
-    result = learn()
+    result, cpu_seconds = learn()
     if (
         loaded != (len(sys.modules), compilation.seconds)
         and result.stats["seconds"] < _LONG_SECONDS
     ):
-        result = learn()  # or whichever recipe came first would be charged for the imports
-    outcome = _counts(result) | _quality(result, sample.truth)
+        result, cpu_seconds = learn()  # or whichever recipe came first would pay for loading code
+    outcome = _counts(result) | _quality(result, sample.truth) | {"cpu_seconds": cpu_seconds}
     outcome |= {"status": CUT_SHORT if result.stats["cut_short"] else DONE, "message": ""}
     if bench.memory:
         outcome["megabytes"] = _peak_megabytes(learn)
@@ -114,7 +117,7 @@ def _fit(result: Result, sample: Sample) -> Mapping[str, float]:
     return measures
 
 
-def _peak_megabytes(learn: Callable[[], Result]) -> float:
+def _peak_megabytes(learn: Callable[[], object]) -> float:
     """Trace a run of its own, since tracing slows Python code."""
     tracemalloc.start()
     try:

@@ -19,7 +19,7 @@ from razorbn_plugins.pictures.plots import save_figure
 _log = logging.getLogger("razorbn")
 _PANELS_ACROSS = 3
 _DASHES = ("-", "--", ":", "-.")
-_LOGARITHMIC = ("rows", "seconds")
+_LOGARITHMIC = ("rows", "seconds", "cpu_seconds")
 
 
 def draw_plots(study: Study, folder: Path) -> None:

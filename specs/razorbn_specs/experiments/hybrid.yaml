@@ -10,15 +10,16 @@ memory: false
 baseline: exact
 recipes:
   - exact
-  - {extends: branch-and-bound, branch-and-bound.max_steps: 1000000}
+  - {extends: branch-and-bound, branch-and-bound.max_steps: 200000}
   - hybrid-g2
   - hybrid-permutation
+  - hybrid
 settings:
   score: bdeu
   score.ess: 1
   max_parents: 4
-measures: [score_ratio, optimal, seconds, parent_sets]
+measures: [score_ratio, optimal, cpu_seconds, parent_sets]
 plots:
   - {x: rows, y: [score_ratio]}
-  - {x: rows, y: [seconds]}
+  - {x: rows, y: [cpu_seconds]}
   - {x: rows, y: [parent_sets]}

@@ -24,8 +24,8 @@ recipes:
 settings:
   test: g2
   test.df: [nominal, adjusted]
-measures: [tests_1, tests_2, tests_3, tests_4, tests, highest_rank, missing, extra, distance, seconds]
+measures: [tests_1, tests_2, tests_3, tests_4, tests, highest_rank, missing, extra, distance, cpu_seconds]
 plots:
   - {x: recipe, y: [tests]}
   - {x: recipe, y: [missing, extra]}
-  - {x: recipe, y: [seconds]}
+  - {x: recipe, y: [cpu_seconds]}
