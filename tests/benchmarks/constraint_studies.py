@@ -100,7 +100,7 @@ def permutation(options):
     show_header(
         "Case", "bnlearn mc-mi s", *(f"{name} s (speed-up)" for name in variants), "Wrong edges"
     )
-    for name, rows in [("child", 200), ("insurance", 200), ("alarm", 200), ("child", 500)]:
+    for name, rows in [("child", 200), ("insurance", 200), ("alarm", 200)]:
         frame, truth = fresh_sample(name, rows, options.seed)
         rival, arcs = peers.bnlearn('mmpc(data, test = "mc-mi", B = 5000)', frame)
         cells, graphs = [], [razorbn.CPDAG(frame.columns, edges=arcs)]

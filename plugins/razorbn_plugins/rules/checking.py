@@ -1,4 +1,4 @@
-"""Check separator rules against the oracle."""
+"""Random graphs and runs with the oracle, by which separator rules are checked."""
 
 import itertools
 from collections.abc import Iterator, Mapping
@@ -24,11 +24,3 @@ def learn_by_oracle(dag: DAG, *steps: str | Mapping[str, Any], **options: Any) -
     names = dag.variables
     table = Table(names, (("0", "1"),) * len(names), np.int16([[0, 1]] * len(names)))  # type: ignore[arg-type]
     return learn(table, {"test": {"use": "oracle", "graph": dag}, "steps": steps}, **options)
-
-
-def counterexample(*rules: Any, graphs: int = 500, seed: int = 0) -> DAG | None:
-    """Return the smallest of some random graphs whose CPDAG the search gets wrong with `rules`."""
-    for dag in sorted(random_dags(graphs, seed), key=lambda dag: len(dag.arcs)):
-        if learn_by_oracle(dag, {"use": "pc", "rules": rules}).cpdag != dag.to_cpdag():
-            return dag
-    return None

@@ -1,14 +1,16 @@
-"""Random tables with given margins, drawn cell by cell (Patefield 1981)."""
+"""Random tables with given margins: cell by cell (Patefield 1981), or row by row if sparse."""
 
 import functools
 import math
 
 import numpy as np
 
-from razorbn.compiled import Floats, Longs, Struct, inlined, routine, struct, unsigned
-from razorbn.compiled.randomness import Random, uniform
+from razorbn.compiled import Floats, Ints, Longs, Struct, inlined, routine, struct, unsigned
+from razorbn.compiled.randomness import Random, below, uniform
 
 _TABULATED = 2**13
+_MOST_SHUFFLED = 2**16
+_SHUFFLES_PER_CELL = 8  # rows that are shuffled in the time that drawing one cell takes
 
 
 @struct
@@ -19,6 +21,8 @@ class Dealer(Struct):
     log_factorials: Floats
     n_log_n: Floats
     left: Longs
+    cards: Ints  # each row's column, where rows are shuffled
+    shuffling: bool = False
 
 
 @functools.cache
@@ -34,6 +38,7 @@ def new_dealer(columns: int) -> Dealer:
         log_factorials=log_factorials,
         n_log_n=n_log_n,
         left=np.empty(columns, np.int64),
+        cards=np.empty(_MOST_SHUFFLED, np.int32),
     )
 
 
@@ -57,25 +62,54 @@ def _hypergeometric(dealer: Dealer, total: int, marked: int, drawn: int) -> int:
         log_mode += _log_factorial(dealer, n)
     for n in (low, marked - low, drawn - low, rest + low):
         log_mode -= _log_factorial(dealer, n)
-    above = below = math.exp(log_mode)
+    above = under = math.exp(log_mode)
     chance = uniform(dealer.random) - above
-    while chance > 0 and above + below > 1e-18:
+    while chance > 0 and above + under > 1e-18:
         above *= float(marked - high) * (drawn - high) / ((high + 1.0) * (rest + high + 1))
-        below *= float(low) * (rest + low) / ((marked - low + 1.0) * (drawn - low + 1))
+        under *= float(low) * (rest + low) / ((marked - low + 1.0) * (drawn - low + 1))
         high += above > 0
-        low -= below > 0
+        low -= under > 0
         if chance <= above:
             return high
-        chance -= above + below
+        chance -= above + under
     return low
 
 
 @routine
-def deal(dealer: Dealer, rows: Floats, first: int, stop: int, columns: Floats, width: int) -> float:
-    """Draw a table with the row sums `rows[first:stop]`, and return its cells' sum of n ln n.
+def prepare(dealer: Dealer, columns: Floats, width: int, free_cells: int) -> None:
+    """Choose the quicker way for a stratum. `columns` holds its column sums, then its total."""
+    dealer.shuffling = columns[width] <= min(_MOST_SHUFFLED, _SHUFFLES_PER_CELL * free_cells)
+    dealt = 0
+    for column in range(width if dealer.shuffling else 0):
+        dealer.left[column] = 0
+        for _ in range(int(columns[column])):
+            dealer.cards[dealt] = column
+            dealt += 1
 
-    `columns[:width]` are the column sums, and `columns[width]` is the total.
-    """
+
+@inlined
+def _shuffle(dealer: Dealer, rows: Floats, first: int, stop: int, total: int) -> float:
+    cards, tally, value, start = dealer.cards, dealer.left, 0.0, 0
+    for at in range(total - int(rows[stop - 1])):
+        other = unsigned(at + below(dealer.random, total - at))
+        cards[unsigned(at)], cards[other] = cards[other], cards[unsigned(at)]
+    for row in range(first, stop):
+        end = start + int(rows[row])
+        for at in range(start, end):
+            tally[unsigned(cards[unsigned(at)])] += 1
+        for at in range(start, end):
+            column = unsigned(cards[unsigned(at)])
+            value += _n_log_n(dealer, tally[column])
+            tally[column] = 0
+        start = end
+    return value
+
+
+@routine
+def deal(dealer: Dealer, rows: Floats, first: int, stop: int, columns: Floats, width: int) -> float:
+    """Draw the prepared stratum, of row sums `rows[first:stop]`, and sum its cells' n ln n."""
+    if dealer.shuffling:
+        return _shuffle(dealer, rows, first, stop, int(columns[width]))
     left, remaining, value = dealer.left, int(columns[width]), 0.0
     for column in range(width):
         left[column] = int(columns[column])

@@ -17,7 +17,7 @@ from razorbn.errors import DataError
 from razorbn_plugins.scores.likelihood import sum_n_log_n
 from razorbn_plugins.tests.chi_square import log_tail
 from razorbn_plugins.tests.contingency import G2, Contingency, asymptotic, pearson, sum_stratum
-from razorbn_plugins.tests.margins import Dealer, deal, new_dealer
+from razorbn_plugins.tests.margins import Dealer, deal, new_dealer, prepare
 
 _DRAWS = {"full": 5000, "semi-parametric": 100}
 _BLOCK = 20
@@ -63,6 +63,8 @@ def _draw_block(state: _Permutation, batch: Batch, table: int, count: int) -> fl
         if contingency.seen > 1 and last - first > 1:
             observed = sum_n_log_n(contingency.n_log_n, batch.counts, first * arity, last * arity)
             scale += observed + 1
+            free_cells = (contingency.seen - 1) * (last - first - 1)
+            prepare(state.dealer, contingency.columns, arity, free_cells)
             for draw in range(count):
                 drawn = deal(state.dealer, batch.totals, first, last, contingency.columns, arity)
                 state.excess[draw] += drawn - observed
