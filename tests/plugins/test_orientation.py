@@ -135,3 +135,9 @@ def test_a_clique_is_cut_to_families_that_can_be_fitted():
 def test_orient_needs_a_skeleton():
     with pytest.raises(RecipeError, match="put `skeleton` or `mmpc` before it"):
         learn_with(blank_table("ab"), "orient")
+
+
+def test_a_skeleton_too_dense_to_direct_is_refused():
+    table = coded_table([np.arange(40) % 2] * 200)
+    with pytest.raises(RecipeError, match="too dense to direct"):
+        learn_with(table, {"use": "pc", "max_rank": 0})

@@ -209,6 +209,7 @@ def test_a_run_cut_short_gives_a_graph_that_obeys_the_knowledge(steps, calls):
     assert result.stats["cut_short"]
     assert next(count) < calls + 20
     assert result.dag.has_arc("j", "a")
+    assert len(result.dag.arcs) >= min(calls // 3, 8)
     assert true_skeleton(result.dag) == {
         tuple(sorted(pair)) for pair in result.cpdag.arcs + result.cpdag.edges
     }

@@ -1,14 +1,17 @@
 """Which unshielded triples x - m - y are colliders."""
 
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 import numpy as np
 
 from razorbn.compiled import Bools, Floats, Ints2
+from razorbn.errors import RecipeError
 from razorbn_plugins.separation.report import Separations
 from razorbn_plugins.separation.state import SEPARATED, Skeleton, freeze
 
 ColliderRule = Literal["separator", "confirmed", "conservative", "majority", "max-p"]
+
+MAX_TRIPLES: Final = 3_000_000
 
 
 class Triples(NamedTuple):
@@ -28,6 +31,11 @@ def unshielded(skeleton: Skeleton) -> Ints2:
     middles = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), starts[1:] - starts[:-1])
     links = np.arange(len(middles))
     later = starts[middles + 1] - links - 1
+    if (count := int(later.sum())) > MAX_TRIPLES:
+        raise RecipeError(
+            f"the skeleton is too dense to direct: {count:,} pairs of its edges meet, and the "
+            f"limit is {MAX_TRIPLES:,}; raise max_rank or lower the test's alpha"
+        )
     first = np.repeat(links, later)
     second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(later) - later, later)
     rows = np.array([skeleton.neighbours[first], skeleton.neighbours[second], middles[first]])

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterable, Sequence
 
+from razorbn import DAG
 from razorbn.clock import Clock
 from razorbn.constraints import Constraints
 from razorbn.graph.partial import Pair, PartialGraph
@@ -121,7 +122,18 @@ class Directing(PartialGraph):
                     self.propagate(self._edges_near(*arc), "tie")
                 else:
                     self.leave_out(*edge)
+        if self.clock.stopped:
+            self._direct_in_haste(edges)
         return self.parents
+
+    def _direct_in_haste(self, edges: Sequence[Pair]) -> None:
+        """Follow one order of the variables, which needs no search for cycles."""
+        order = DAG.from_numbers(self.constraints.required.variables, self.parents).order
+        places = dict(zip(order, itertools.count()))
+        for edge in edges:
+            parent, child = sorted(edge, key=places.__getitem__)
+            if child in self.undirected[parent] and self.fits([parent], child):
+                self.orient(parent, child)
 
     def _new_colliders(self, arc: Pair) -> int:
         return sum(not self.adjacent(arc[0], other) for other in self.parents[arc[1]])

@@ -7,7 +7,8 @@ import attrs
 import numpy as np
 
 from razorbn import Findings, Problem, tests
-from razorbn_plugins.separation.state import BUDGET, SEPARATED, Limits, Skeleton
+from razorbn.compiled import Floats
+from razorbn_plugins.separation.state import APART, BUDGET, RESOLVED, SEPARATED, Limits, Skeleton
 from razorbn_plugins.separation.tester import Testing
 
 VERDICTS = (
@@ -38,21 +39,20 @@ class Separations:
 
     def to_setting(self) -> dict[str, Any]:
         skeleton, names = self.skeleton, self.testing.table.names
+        words, width = np.array([*names, None], object), skeleton.sizes.max(initial=0)
+        used = np.arange(width) < skeleton.sizes[:, None]
+        given = words[np.sort(np.where(used, skeleton.given[:, :width], len(names)))].tolist()
         columns = zip(
-            skeleton.pairs.tolist(),
-            skeleton.verdicts.tolist(),
-            skeleton.given[:, : skeleton.sizes.max(initial=0)].tolist(),
-            skeleton.sizes.tolist(),
+            *words[skeleton.pairs.T].tolist(),
+            np.array(VERDICTS, object)[skeleton.verdicts].tolist(),
+            [row[:size] for row, size in zip(given, skeleton.sizes.tolist(), strict=True)],
             _rounded(np.exp(skeleton.log_p)),
             _rounded(skeleton.statistics),
-            skeleton.rules.tolist(),
             strict=True,
         )
-        pairs = [
-            [names[x], names[y], VERDICTS[verdict], [names[z] for z in sorted(given[:size])], p, g]
-            + ([self.rule_names[rule]] if VERDICTS[verdict] in ("resolved", "apart") else [])
-            for (x, y), verdict, given, size, p, g, rule in columns
-        ]
+        pairs = list(map(list, columns))
+        for pair in np.flatnonzero(np.isin(skeleton.verdicts, (RESOLVED, APART))).tolist():
+            pairs[pair].append(self.rule_names[skeleton.rules[pair]])
         margins = None
         if len(names) <= _MAX_VARIABLES_WITH_MARGINS:
             log_p = np.where(skeleton.marginal_log_p < 1, skeleton.marginal_log_p, np.nan)
@@ -73,9 +73,14 @@ def edges_of(details: Mapping[str, Any]) -> list[tuple[str, str]]:
     return [(x, y) for x, y, verdict, *_ in details["skeleton"]["pairs"] if verdict in adjacent]
 
 
-def _rounded(values: Any) -> list[float | None]:
+def _rounded(values: Floats) -> list[float | None]:
     """Keep four digits. JSON has no NaN or infinity."""
-    return [float(f"{v:.4g}") if abs(v) < 1e100 else None for v in values.tolist()]
+    usual = (values > 1e-18) & (values < 1e100)
+    scales = 10.0 ** np.maximum(0, 3 - np.floor(np.log10(np.where(usual, values, 1))))
+    rounded: list[float | None] = (np.rint(values * scales) / scales).tolist()
+    for at in np.flatnonzero(~usual).tolist():
+        rounded[at] = float(f"{values[at]:.4g}") if values[at] < 1 else None
+    return rounded
 
 
 def start_testing(problem: Problem) -> Testing:
