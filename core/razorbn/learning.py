@@ -12,7 +12,7 @@ import attrs
 
 from razorbn import graph
 from razorbn.changes import ScoreChanges
-from razorbn.clock import Clock
+from razorbn.clock import TIME_LIMIT, Clock
 from razorbn.compiled import Bools2
 from razorbn.components.executor import executor_for
 from razorbn.components.transform import Context, transformed
@@ -97,7 +97,12 @@ def learn(
         )
         found, value = finish(run, run_steps(run, recipe.steps, Findings()))
     scored = None if value is None else run.scoring.table
-    if scored is not None and scored is not table:  # a proof would be about the filled-in cells
+    if hurried := value is not None and run.completion[1]:
+        run.note("filling in the blanks was cut short, so there is no score to compare with others")
+        value = scored = None
+    if hurried or (
+        scored is not None and scored is not table
+    ):  # a proof would be about the filled-in cells
         found = attrs.evolve(found, bound=None, optimal=False, scope=None)
     assert found.dag is not None
     return Result(
@@ -106,7 +111,7 @@ def learn(
         bound=found.bound,
         optimal=found.optimal,
         scope=found.scope,
-        stats=_stats(run),
+        stats=_stats(run, hurried),
         notes=(*table.notes, *run.notes),
         table=None if rowless else table,
         changes=None if scored is None else ScoreChanges(found.dag, run.score, scored),
@@ -161,15 +166,16 @@ def _observers(own: Observer | None) -> tuple[Observer, ...]:
     return (*hooked, *([own] if own else []))
 
 
-def _stats(run: Run) -> dict[str, Any]:
+def _stats(run: Run, hurried: bool) -> dict[str, Any]:
     ranks = itertools.zip_longest(
         *(step.get("tests_by_rank", ()) for step in run.steps), fillvalue=0
     )
+    stopped = run.clock.stopped or (TIME_LIMIT if hurried else None)
     tests_by_rank = list(map(sum, ranks))
     return {
         "seconds": run.clock.elapsed,
-        "stopped": run.clock.stopped or run.steps[-1].get("stopped", "finished"),
-        "cut_short": run.clock.stopped is not None,
+        "stopped": stopped or run.steps[-1].get("stopped", "finished"),
+        "cut_short": stopped is not None,
         "families": sum(step["families"] for step in run.steps),
         "moves": sum(step.get("moves", 0) for step in run.steps),
         "tests": sum(tests_by_rank),

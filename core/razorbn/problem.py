@@ -104,10 +104,20 @@ class Run:
         return test
 
     @functools.cached_property
+    def completion(self) -> tuple[Table, bool]:
+        """The table as the score sees it, and whether the clock cut its filling short."""
+        if "missing" not in self.table.kinds:
+            return self.table, False
+        # The search must have some of the time too.
+        clock = Clock((self.clock.limit - self.clock.elapsed) / 2, within=self.clock)
+        clock.progress = self.clock.progress
+        table = scorable(self.table, self.score, self.recipe.missing, Context(clock, self.threads))
+        return table, clock.stopped is not None
+
+    @functools.cached_property
     def scoring(self) -> Scoring:
         """The recipe's score on the table, completed if need be. Its cache lasts between steps."""
-        context, budget = Context(self.clock, self.threads), self.recipe.cache_megabytes
-        table = scorable(self.table, self.score, self.recipe.missing, context)
+        table, budget = self.completion[0], self.recipe.cache_megabytes
         for note in table.notes[len(self.table.notes) :]:
             self.note(note)
         return Scoring(

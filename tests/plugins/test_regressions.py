@@ -310,3 +310,35 @@ def test_a_score_of_counts_is_refused_on_numbers():
     for score in ("bdeu", Own()):
         with pytest.raises(razorbn.RazorbnError, match="--discretise"):
             razorbn.learn(drawn(3, 3, 50, 0), "hc", score=score)
+
+
+@pytest.mark.parametrize("errors", ["normal", "uniform", "exponential"])
+def test_errors_of_any_shape_gain_their_negentropy(errors):
+    class Free(BIC):
+        any_shape = True
+
+    rng = np.random.default_rng(0)
+    a, b, groups = *rng.normal(size=(2, 20_000)), rng.integers(0, 2, 20_000)
+    y = a - 2 * (b + a / 2) + (1 + groups) * getattr(rng, errors)(size=20_000)
+    table = razorbn.read_table({"a": a, "b": b + a / 2, "g": groups, "y": y})
+    free, normal = (
+        Scoring(s, table).local_scores([(), (), (), (0, 1, 2)])[3] for s in (Free(), BIC())
+    )
+    # The histogram's smoothing hides part of the true negentropy: 0.176 and 0.419.
+    low, high = {"normal": (0, 0), "uniform": (0.05, 0.176), "exponential": (0.15, 0.419)}[errors]
+    assert low <= (free - normal) / table.rows <= high
+
+
+def test_a_flat_cause_does_not_join_its_effects():
+    rng = np.random.default_rng(0)
+    cause = rng.uniform(-2, 2, 4000)
+    effects = {name: 1.5 * cause + rng.logistic(size=4000) > 0 for name in "abc"}
+    assert set(razorbn.learn({"x": cause, **effects}).dag.arcs) == {("x", name) for name in "abc"}
+
+
+@pytest.mark.parametrize("case", [GAUSSIAN, MIXED])
+def test_simulated_tables_with_no_option(case):
+    result = razorbn.learn(shared(f"tables/{case[0]}"))
+    assert set(map(frozenset, result.dag.arcs)) == set(
+        map(frozenset, read_dag(read_graph(case[1])).arcs)
+    )

@@ -85,7 +85,8 @@ def test_heavy_tails_attract_no_arcs():
     rng = np.random.default_rng(0)
     columns = {f"pay{n}": np.exp(1.5 * rng.normal(size=2000)) for n in range(4)}
     columns |= {f"group{n}": rng.integers(0, 3, 2000) for n in range(4)}
-    assert razorbn.learn(columns).dag.arcs == ()
+    assert razorbn.learn(columns, "hc").dag.arcs == ()
+    assert len(razorbn.learn(columns, "hc", settings={"transforms": []}).dag.arcs) > 5
 
 
 def test_the_survey_with_no_option():
@@ -137,7 +138,7 @@ def test_blanks_in_noise_bring_no_arcs():
 def test_no_time_to_impute():
     result = razorbn.learn(blanked(drawn_table(8, 500, 0), 0.2), time_limit=0)
     assert result.stats["cut_short"]
-    assert np.isfinite(result.score)
+    assert result.score is None
 
 
 def test_a_transform_of_ones_own():

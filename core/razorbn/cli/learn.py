@@ -40,10 +40,10 @@ def _table_settings(options: dict[str, Any], recipe: str) -> dict[str, Any]:
             raise RecipeError(f"--states takes COLUMN=A,B,..., not {declaration!r}")
         settings[f"columns.states.{name}"] = next(csv.reader([states], skipinitialspace=True))
     method, bins = options.pop("discretise"), options.pop("bins")
-    if method or bins is not None:
-        settings["transforms"] = [
-            {"use": method or "quantile", **({"bins": bins} if bins is not None else {})}
-        ]
+    if method:
+        settings["transforms"] = [{"use": method, **({} if bins is None else {"bins": bins})}]
+    elif bins is not None:
+        raise RecipeError("--bins needs a method: give --discretise too")
     return settings
 
 

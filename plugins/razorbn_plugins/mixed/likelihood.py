@@ -10,6 +10,7 @@ from razorbn.compiled.arithmetic import add_product
 from razorbn.moments.covariance import JITTER
 from razorbn_plugins.mixed.algebra import dot, factorise, weighted_dot
 from razorbn_plugins.mixed.logistic import fit_logistic
+from razorbn_plugins.mixed.shapes import tally_errors
 from razorbn_plugins.mixed.strata import MAX_COEFFICIENTS, Strata, gather
 
 FEWEST_SPARE_ROWS: Final = 6
@@ -81,6 +82,8 @@ def fit(strata: Strata, side: int, child: int) -> float:
             if spare >= FEWEST_SPARE_ROWS or (spare > 0 and stop - start == count):
                 likelihood -= rows / 2 * (math.log(squares / rows) + 1)
                 strata.parameters += size + 2
+                if len(strata.shape):
+                    tally_errors(strata, start, stop, math.sqrt(squares / rows))
                 strata.optimism += _optimism(rows, spare)
             else:
                 thin_rows, thin_squares = thin_rows + rows, thin_squares + squares

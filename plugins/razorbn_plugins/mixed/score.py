@@ -6,6 +6,7 @@ from razorbn import Table
 from razorbn.compiled import Callback, Struct, call, inlined, kernel, struct
 from razorbn.request import Request, new_request
 from razorbn_plugins.mixed.likelihood import all_discrete, fit
+from razorbn_plugins.mixed.shapes import SHAPE_PARAMETERS, shape_gain
 from razorbn_plugins.mixed.strata import Strata, add_parent, arrange, new_strata
 from razorbn_plugins.scores.regression import most_regressors
 
@@ -18,10 +19,12 @@ class _Mixed(Struct):
     cost: float
 
 
-def mixed_score(table: Table, cost_per_parameter: float, counted: Callback) -> Callback:
+def mixed_score(
+    table: Table, cost_per_parameter: float, counted: Callback, *, any_shape: bool
+) -> Callback:
     """Score a complete table from its rows. Families that are all discrete go to `counted`."""
     state = _Mixed(
-        strata=new_strata(table),
+        strata=new_strata(table, any_shape=any_shape),
         counted=counted,
         part=new_request(len(table.names)),
         cost=cost_per_parameter,
@@ -33,6 +36,8 @@ def mixed_score(table: Table, cost_per_parameter: float, counted: Callback) -> C
 def _penalised(state: _Mixed, side: int, child: int) -> float:
     strata = state.strata
     likelihood, arity = fit(strata, side, child), strata.index.arities[child]
+    if len(strata.shape) and not arity:
+        likelihood += max(0.0, shape_gain(strata) - state.cost * SHAPE_PARAMETERS)
     if not arity and strata.size > most_regressors(strata.rows):
         return -np.inf
     per_stratum = (arity - 1) * (strata.size + 1) if arity else strata.size + 2

@@ -15,6 +15,8 @@ BLOCK: Final = 256
 MAX_COEFFICIENTS: Final = 64
 """Of one logistic regression: the child's states less one, times its numeric parents plus one."""
 
+SHAPE_POINTS: Final = 65
+
 
 @struct
 class Strata(Struct):
@@ -39,6 +41,7 @@ class Strata(Struct):
     vectors: Floats2
     block: Floats2
     totals: Floats
+    shape: Floats  # a histogram of errors; empty if they are taken to be normal
     size: int = 0  # the number of regressors
     configurations: float = 0.0  # of the discrete parents, seen or not
     rows: float = 0.0
@@ -46,7 +49,7 @@ class Strata(Struct):
     optimism: float = 0.0  # twice the log-likelihood that fitting them gains by chance
 
 
-def new_strata(table: Table) -> Strata:
+def new_strata(table: Table, *, any_shape: bool = False) -> Strata:
     """Allocate the workspace. Pages that no family reaches are never touched."""
     assert table.values is not None
     means, spreads = np.zeros(len(table.names)), np.ones(len(table.names))
@@ -74,6 +77,7 @@ def new_strata(table: Table) -> Strata:
         matrix=np.empty((side, side)),
         vectors=np.empty((4, side)),
         block=np.empty((MAX_COEFFICIENTS + 4, BLOCK)),
+        shape=np.zeros(SHAPE_POINTS * any_shape),
         totals=np.empty(max(table.arities) + 1),
     )
 

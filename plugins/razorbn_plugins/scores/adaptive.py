@@ -34,6 +34,8 @@ _chosen: "weakref.WeakKeyDictionary[Table, Sparse]" = weakref.WeakKeyDictionary(
 
 @attrs.frozen
 class _Penalised(LogLikelihood):
+    any_shape: ClassVar[bool] = True
+
     def cost_per_parameter(self, table: Table) -> float:
         share = 1.0 if table.numeric else _SHARE_OF_BIC
         return max(_LEAST_PER_PARAMETER, BIC(penalty=share).cost_per_parameter(table))

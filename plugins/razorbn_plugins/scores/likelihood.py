@@ -70,6 +70,8 @@ class LogLikelihood(CountScore):
 
     accepts: ClassVar[frozenset[str]] = frozenset({"discrete", "continuous"})
     equivalent: ClassVar[bool] = True
+    any_shape: ClassVar[bool] = False
+    """Whether, in a mixed table, a regression's errors may have any distribution, at a cost."""
 
     def __init_subclass__(cls) -> None:
         if {"local", "compiled"} & vars(cls).keys() and "accepts" not in vars(cls):
@@ -91,7 +93,8 @@ class LogLikelihood(CountScore):
             return gaussian_score(table, self.cost_per_parameter(table))
         from razorbn_plugins.mixed.score import mixed_score
 
-        return mixed_score(table, self.cost_per_parameter(table), super().bind(table, request))
+        counted = super().bind(table, request)
+        return mixed_score(table, self.cost_per_parameter(table), counted, any_shape=self.any_shape)
 
     def effort(self, table: Table) -> int:
         if "continuous" not in table.kinds:

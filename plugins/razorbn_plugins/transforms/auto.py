@@ -10,6 +10,7 @@ from razorbn_plugins.transforms.binning import Quantile, present
 _MOST_WORK = 10**8  # rows times variables squared; a mixed search then takes many seconds
 _MOST_KURTOSIS = 6.0
 _MOST_TIED = 0.25
+_LEAST_EXPLAINED = 0.5  # beyond this, bins would leave much of a dependence unexplained
 
 
 @attrs.frozen
@@ -17,8 +18,9 @@ class Auto(Transform):
     """Leave a numeric or a discrete table alone. In a mixed one, bin by quantiles where needed.
 
     That is all numeric columns if the score or the test takes none, or if the table is too large
-    for regressions. Otherwise it is those with heavy tails or a heap of equal values, whose
-    variance would differ between any two strata and so attract false arcs.
+    for regressions. Otherwise it is those with a heap of equal values, or with heavy tails that
+    no other column accounts for: their variance would differ between any two strata, and so
+    attract false arcs.
     """
 
     def apply(self, table: Table, context: Context) -> Table:
@@ -49,4 +51,26 @@ def _is_unruly(table: Table, variable: int) -> bool:
     deviations = values - np.average(values, weights=weights)
     squares = (deviations / np.abs(deviations).max()) ** 2
     fourth, second = (np.average(power, weights=weights) for power in (squares**2, squares))
-    return bool(fourth > _MOST_KURTOSIS * second**2)
+    if fourth <= _MOST_KURTOSIS * second**2:
+        return False
+    others = (other for other in range(len(table.names)) if other != variable)
+    return all(_share_explained(table, variable, other) < _LEAST_EXPLAINED for other in others)
+
+
+def _share_explained(table: Table, variable: int, other: int) -> float:
+    """Return the share of a numeric variable's variance that one other variable accounts for."""
+    assert table.values is not None
+    weights = np.ones(table.rows) if table.weights is None else table.weights
+    rows = (table.codes[[variable, other]].min(axis=0) >= 0) & (weights > 0)
+    if not rows.any():
+        return 0.0
+    weights, own, cause = weights[rows], table.values[variable, rows], table.values[other, rows]
+    own = own - np.average(own, weights=weights)
+    if table.states[other]:
+        codes = table.codes[other, rows]
+        sums, sizes = np.bincount(codes, weights * own), np.bincount(codes, weights)
+    else:
+        cause = cause - np.average(cause, weights=weights)
+        sums, sizes = np.array([weights @ (own * cause)]), np.array([weights @ cause**2])
+    explained = (sums[sizes > 0] ** 2 / sizes[sizes > 0]).sum()
+    return float(explained / (weights @ own**2 or 1))

@@ -51,10 +51,10 @@ def complete(table: Table, context: Context, rounds: int | None, seed: int) -> T
 
 
 def _rounds_for(table: Table) -> int:
-    """A family of three keeps this share of its last round's error; wait until that has faded."""
+    """Each round keeps a share of the last one's error; go on until it is below sampling error."""
     shares = np.sort((table.codes < 0).mean(axis=1))
-    kept = min(0.85, max(1e-3, 1 - float(np.prod(1 - shares[-3:]))))
-    return 2 + math.ceil(math.log(0.001) / math.log(kept))
+    kept = min(0.85, max(1e-3, 1 - float(np.prod(1 - shares[-3:]))))  # in a family of three
+    return max(2, math.ceil(math.log(0.3 / math.sqrt(table.rows)) / math.log(kept)))
 
 
 def _one_case_per_row(table: Table) -> Table:
@@ -69,4 +69,4 @@ def _one_case_per_row(table: Table) -> Table:
     shares = weights[rows] / copies[rows]
     if np.array_equal(weights, np.rint(weights)):  # whole weights count faster, so keep them whole
         shares = (weights[rows] + place) // copies[rows]
-    return attrs.evolve(table.take(rows), weights=shares)
+    return attrs.evolve(table.take(rows), weights=None if (shares == 1).all() else shares)
