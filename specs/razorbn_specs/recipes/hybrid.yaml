@@ -6,4 +6,4 @@ cache_megabytes: 1024
 steps:
   - {use: mmpc, max_rank: 2}
   - {use: exact, work: 5e9}
-  - {use: order-search, listing: 0, lift: mmpc}
+  - {use: order-search, patience: 12, lift: mmpc}
