@@ -18,7 +18,8 @@ from razorbn_plugins.solvers import claims, cycles, dynamic, parts
 from razorbn_plugins.solvers.parts import Part
 from razorbn_plugins.solvers.progress import Progress
 
-_QUICK_TABLE = 2e7  # the work of a small branch-and-cut
+_QUICK_TABLE = 1e7  # the work of a small branch-and-cut
+_PATIENCE = 3  # most cutting ends long before a table would, so it gets several times the work
 _UNWATCHED_TABLE = 2e8  # so little work that no graph is needed in the meantime
 
 
@@ -31,6 +32,10 @@ class Solver(Strategy):
     gap: float = attrs.field(default=0.0, validator=[ge(0), le(1)])
     work: float | None = attrs.field(default=None, validator=optional(ge(0)))
     unproven: Literal["keep", "skip"] = "keep"
+
+    @property
+    def only_proves(self) -> bool:
+        return self.unproven == "skip"
 
     @abstractmethod
     def solve(self, part: Part, progress: Progress) -> None:
@@ -117,7 +122,7 @@ class Exact(Solver):
     def solve(self, part: Part, progress: Progress) -> None:
         by_table = dynamic.work_for(part, progress)
         if by_table > _QUICK_TABLE:
-            _branch_and_cut(part, progress, by_table)
+            _branch_and_cut(part, progress, _PATIENCE * by_table)
         if not part.solved and progress.goes_on():
             dynamic.solve(part, progress)
 
