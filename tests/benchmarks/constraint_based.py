@@ -24,6 +24,8 @@ from harness import (
 from razorbn_plugins.tests.chi_square import log_tails
 from razorbn_plugins.tests.expectation import expected_counts
 
+START_AND_REPEATS = 7  # seconds that a peer may take besides its last call
+
 
 @attrs.frozen
 class NumpyG2(razorbn.CountTest):
@@ -62,7 +64,7 @@ def andrey_pc(frame):
 def installed_peers(recipe):
     found = {}
     if peers.has_bnlearn():
-        call = {"pc": "pc.stable(data)", "mmhc": "cpdag(mmhc(data))"}[recipe]
+        call = {"pc": "pc.stable(data)", "mmhc": "mmhc(data)"}[recipe]
         found["bnlearn"] = functools.partial(peers.bnlearn, call)
     if recipe == "pc" and peers.has_module("pyagrum"):
         found["pyAgrum"] = pyagrum_pc
@@ -76,7 +78,7 @@ def within(seconds, peer, frame):
     with multiprocessing.get_context("fork").Pool(1, os.setpgrp) as pool:
         group = pool.apply(os.getpid)
         try:
-            return pool.apply_async(peer, (frame,)).get(seconds)
+            return pool.apply_async(peer, (frame,)).get(seconds + START_AND_REPEATS)
         except multiprocessing.TimeoutError:
             os.killpg(group, signal.SIGKILL)
             return math.inf, None
@@ -88,9 +90,13 @@ def errors(truth, graph):
     return np.array([len(found.missing) + len(found.extra), found.distance])
 
 
-def as_cpdag(names, arcs):
+def as_graph(recipe, names, arcs):
     edges = {arc for arc in arcs if arc[::-1] in set(arcs)}
-    return razorbn.CPDAG(names, set(arcs) - edges, edges)
+    return (
+        razorbn.CPDAG(names, set(arcs) - edges, edges)
+        if recipe == "pc"
+        else razorbn.DAG(names, arcs)
+    )
 
 
 def measure(recipe, name, seed, rivals, limit):
@@ -105,7 +111,7 @@ def measure(recipe, name, seed, rivals, limit):
     runs = {peer: within(limit, run, frame) for peer, run in rivals.items()}
     fastest = min([limit, *(run[0] for run in runs.values())])
     wrong = {"razorbn": errors(truth, result)} | {
-        peer: errors(truth, as_cpdag(frame.columns, arcs))
+        peer: errors(truth, as_graph(recipe, frame.columns, arcs))
         for peer, (_, arcs) in runs.items()
         if arcs
     }

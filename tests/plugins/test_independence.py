@@ -10,7 +10,7 @@ from scipy import stats
 import razorbn
 from razorbn.errors import DataError, PluginError, RazorbnError
 from razorbn_plugins.rules.checking import random_dags
-from razorbn_plugins.separation import tester
+from razorbn_plugins.separation import lookahead, tester
 from razorbn_plugins.tests.chi_square import critical_value, log_tails
 from razorbn_plugins.tests.expectation import expected_counts
 from razorbn_plugins.tests.single import run_test
@@ -256,3 +256,21 @@ def test_mistakes_in_the_command(arguments, message):
     outcome = run("test", WORKED / "survey.csv", *arguments)
     assert outcome.exit_code == 2
     assert message in outcome.stderr
+
+
+def test_asking_ahead_makes_fewer_calls_and_changes_nothing(monkeypatch):
+    calls, table = [], drawn_table(14, 3000, 2, arcs=28)
+
+    class Counted(NumpyChi2):
+        def local(self, batch):
+            calls[-1] += 1
+            return super().local(batch)
+
+    def learn(threshold):
+        monkeypatch.setattr(lookahead, "_NANOSECONDS_PER_TABLE", threshold)
+        calls.append(0)
+        result = learn_with(table, "pc", test=Counted())
+        return result.record.details, result.stats["steps"][0]["tests_by_rank"]
+
+    assert learn(0) == learn(math.inf)
+    assert calls[1] < 0.7 * calls[0]

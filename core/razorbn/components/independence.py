@@ -60,6 +60,11 @@ class IndependenceTest(Protocol):
         """Whether several threads gain from answering at once, as compiled code does."""
         return False
 
+    @property
+    def batched(self) -> bool:
+        """Whether a call costs so much more than a test that searches should ask ahead."""
+        return False
+
     def nanoseconds(self, table: Table) -> int:
         """Guess, on the high side, how long one test takes. Searches look at the clock by it."""
         return 1000 + 4 * table.rows if self.threaded else 20_000_000
@@ -117,7 +122,7 @@ class CountTest(PairTest):
     accepts: ClassVar[frozenset[str]] = frozenset({"discrete", "missing"})
 
     def local(self, batch: CountBatch) -> Outcome:
-        """Return arrays with one number for each table of the batch."""
+        """Return arrays with one number for each table, which no other table may affect."""
         raise PluginError(f"{type(self).__name__} must define `local` or `compiled`")
 
     def compiled(self, table: Table, question: Question) -> Callback:
@@ -129,6 +134,10 @@ class CountTest(PairTest):
         # A subclass's `local` overrides its base's `compiled`.
         nearest = next(cls for cls in type(self).__mro__ if {"local", "compiled"} & set(vars(cls)))
         return nearest is not CountTest and "compiled" in vars(nearest)
+
+    @property
+    def batched(self) -> bool:
+        return not self.threaded
 
     def nanoseconds(self, table: Table) -> int:
         return (1000 if self.threaded else 200_000) + 4 * table.rows

@@ -11,6 +11,7 @@ from razorbn import Problem, SeparatorRule, rules
 from razorbn.compiled import Floats, Longs
 from razorbn.errors import PluginError
 from razorbn_plugins.separation import bound, bridge
+from razorbn_plugins.separation.lookahead import new_lookahead
 from razorbn_plugins.separation.loop import Searcher, search_rank
 from razorbn_plugins.separation.screening import SAVINGS, new_screen, new_side
 from razorbn_plugins.separation.state import Limits, Skeleton, freeze
@@ -107,6 +108,7 @@ class SkeletonSearch:
             skipper=skipper,
             critical=bound.new_critical(self._critical_values),
             log=bound.Memo(keys=np.empty(room, np.int64), values=np.empty(room)),
+            ahead=new_lookahead(self.testing.test.batched, self.testing.nanoseconds_so_far),
             pull=self._pull,
             positions=positions,
             subset=subset,

@@ -14,6 +14,7 @@ from razorbn_plugins.separation.bound import (
     pair_key,
     recall,
 )
+from razorbn_plugins.separation.lookahead import Lookahead, ask_ahead
 from razorbn_plugins.separation.screening import SETTLED, SKIPPED, Screen, screen_side
 from razorbn_plugins.separation.state import (
     APART,
@@ -48,6 +49,7 @@ class Searcher(Struct):
     skipper: Longs
     critical: Critical
     log: Memo
+    ahead: Lookahead
     pull: Floats  # which of two equally long lists comes first
     positions: Ints
     subset: Ints
@@ -96,7 +98,11 @@ def _separates(searcher: Searcher, memo: Memo, pair: int, size: int) -> bool:
             searcher.bounded += 1
             searcher.judged += 1
             return False
-    other = ask(tester, x, y, subset, size)
+    if len(searcher.ahead.keys):
+        owner, other = searcher.screen.side.x, searcher.screen.side.y
+        ask_ahead(searcher.ahead, tester, skeleton, owner, other, subset, size, set_key)
+    else:
+        other = ask(tester, x, y, subset, size)
     log_p = tester.log_p[other]
     jot(searcher.log, key, tester.question.statistics[other])
     searcher.judged += not np.isnan(log_p)

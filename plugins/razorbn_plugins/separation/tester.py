@@ -76,27 +76,32 @@ def _send(tester: Tester) -> None:
 
 
 @routine
-def _outweighs(tester: Tester, x: int, y: int, given: Ints, size: int) -> bool:
-    """Tell whether each given variable says something of each end that the other end does not.
+def check_freedom(tester: Tester, x: int, y: int, given: Ints, size: int) -> None:
+    """Withdraw the answer under y if it found independence with no degrees of freedom.
 
-    Only then is a test without degrees of freedom believed. A copy of x, for one, makes x
-    independent of everything (Lemeire, Meganck, Cartella and Liu 2012).
+    A copy of x, for one, makes x independent of everything. The answer stands only if each given
+    variable says something of each end that the other end does not.
     """
-    request = tester.question.request
+    question, request, other = tester.question, tester.question.request, y
+    if not (tester.wary and question.freedoms[y] == 0 and tester.log_p[y] > tester.log_alpha):
+        return
     for turn in range(2 * size):
         _pose(request, given[turn // 2], given, size, x)
         request.others[0], request.count = y, 1
         _send(tester)
         if not request.values[0] <= tester.log_alpha:
-            return False
+            tester.log_p[other] = np.nan
+            break
         x, y = y, x
-    return True
+    question.statistics[other] = question.freedoms[other] = 0.0
 
 
 @routine
-def ask_each(tester: Tester, target: int, given: Ints, size: int, others: Ints, count: int) -> None:
+def ask_plainly(
+    tester: Tester, target: int, given: Ints, size: int, others: Ints, count: int
+) -> None:
     """Test `target` against each of `others[:count]`. Once time is up, the answers are NaN."""
-    question, request = tester.question, tester.question.request
+    request = tester.question.request
     _pose(request, target, given, size, target)
     for position in range(count):
         request.others[request.count] = others[position]
@@ -108,12 +113,14 @@ def ask_each(tester: Tester, target: int, given: Ints, size: int, others: Ints, 
                     raise PluginError("the test must give the log of a p-value, at most 0")
                 tester.log_p[request.others[at]] = request.values[at]
             request.count = 0
-    for position in range(count if size and tester.wary else 0):
-        other = others[position]
-        if question.freedoms[other] == 0 and tester.log_p[other] > tester.log_alpha:
-            if not _outweighs(tester, target, other, given, size):
-                tester.log_p[other] = np.nan
-            question.statistics[other] = question.freedoms[other] = 0.0
+
+
+@routine
+def ask_each(tester: Tester, target: int, given: Ints, size: int, others: Ints, count: int) -> None:
+    """Do as `ask_plainly` does, and withdraw answers that had no power."""
+    ask_plainly(tester, target, given, size, others, count)
+    for position in range(count if size else 0):
+        check_freedom(tester, target, others[position], given, size)
 
 
 @routine
@@ -154,7 +161,7 @@ class Testing:
         check_accepts(tests, self.test, self.table)
         self.threads = threads if self.test.threaded else 1
         self.log_alpha = math.log(self.test.alpha)
-        self._wary = wary
+        self._wary, self._started = wary, self.clock.elapsed
         self._testers: dict[int, Tester] = {}
 
     def tester(self, thread: int = 0) -> Tester:
@@ -186,6 +193,11 @@ class Testing:
     def tests_by_rank(self) -> list[int]:
         counts = sum((tester.tests for tester in self._testers.values()), np.zeros(1, np.int64))
         return counts[: np.flatnonzero(counts).max(initial=0) + 1].tolist()  # type: ignore[no-any-return]
+
+    @property
+    def nanoseconds_so_far(self) -> float:
+        """What a test has taken on average."""
+        return 1e9 * (self.clock.elapsed - self._started) / max(1, sum(self.tests_by_rank))
 
     def share(
         self, task: Callable[[int, int], None], shards: int, *, threaded: bool = True
