@@ -120,7 +120,13 @@ class _Builder:
         chosen = (self.depths[self.unlimited] > self.size).any()
         left = max(0.0, (work if work is not None else WORK if chosen else math.inf) - self.spent)
         counts, singly, by_totals = self._count(left)
-        if self.listing.bounds.after and 2 * self.last_cost < min(singly, by_totals, left):
+        # Closing sets spares no totals, so it does not pay before the last of them.
+        saves = by_totals > singly or self.size + 1 < self.depths.max()
+        if (
+            self.listing.bounds.after
+            and saves
+            and 2 * self.last_cost < min(singly, by_totals, left)
+        ):
             self.shares = self._gather(tasks.close, self.shares, self.last_cost)
             self.spent, left = self.spent + self.last_cost, left - self.last_cost
             counts, singly, by_totals = self._count(left)

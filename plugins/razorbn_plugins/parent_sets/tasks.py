@@ -2,7 +2,8 @@
 
 import functools
 import math
-from typing import Any, NamedTuple
+import threading
+from typing import Any, Literal, NamedTuple
 
 import attrs
 import numpy as np
@@ -10,7 +11,6 @@ import numpy as np
 from razorbn import Score, Table
 from razorbn.clock import Clock
 from razorbn.compiled import Bools2, Callback, Codes2, Floats, Ints, python_errors
-from razorbn.compiled.callback import NoState
 from razorbn.components.score import Bounds, bounds_of
 from razorbn.constraints import Constraints
 from razorbn.request import Request, new_request
@@ -29,11 +29,27 @@ class Listing:
     constraints: Constraints
 
     def __getstate__(self) -> dict[str, Any]:
-        return attrs.asdict(self, recurse=False)  # without the bounds, which hold addresses
+        return attrs.asdict(self, recurse=False)  # without what holds addresses
 
     @functools.cached_property
     def bounds(self) -> Bounds:
         return bounds_of(self.score, self.table, self.constraints.required)
+
+    @functools.cached_property
+    def _bound(self) -> threading.local:
+        return threading.local()
+
+    def bound(
+        self, role: Literal["score", "before", "after"]
+    ) -> tuple[Request, tuple[Callback, ...]]:
+        """Return this thread's request, and what answers it in a role, if anything does."""
+        own = vars(self._bound)
+        if not own:
+            own["request"] = new_request(len(self.table.names))
+        if role not in own:
+            score = self.score if role == "score" else getattr(self.bounds, role)
+            own[role] = (score.bind(self.table, own["request"]),) if score else ()
+        return own["request"], own[role]
 
     @functools.cached_property
     def required(self) -> Codes2:
@@ -62,13 +78,13 @@ class Level(NamedTuple):
     larger: Floats | None = None
     """With `smaller`, the totals from which to look scores up."""
 
-    def walker(self, clock: Clock, score: Score | None) -> Walker:
+    def walker(self, clock: Clock, role: Literal["score", "after"] = "score") -> Walker:
         listing, table = self.listing, self.listing.table
-        request, before = new_request(len(self.depths)), listing.bounds.before
+        request, before = listing.bound("before")
         return Walker(
             request=request,
-            score=score.bind(table, request) if score else Callback(function=0, state=NoState()),
-            before=(before.bind(table, request),) if before else (),
+            score=listing.bound(role)[1][0],
+            before=before,
             alarm=clock.alarm(),
             allowed=listing.optional,
             required=listing.required,
@@ -94,7 +110,7 @@ def count(level: Level, item: tuple[Share, float], clock: Clock) -> tuple[int, f
     """Count the next families and their cells, or stop on passing a number of families."""
     (share, enough), nothing = item, new_families(0, 0)
     walk = Walk(
-        walker=level.walker(clock, None),
+        walker=level.walker(clock),
         kept=reopen(None, 0),
         open=share.families(),
         opened=nothing,
@@ -111,7 +127,7 @@ def close(level: Level, share: Share, clock: Clock) -> Share:
     """Drop the open sets that the score's second ceiling rules out extending."""
     families = share._replace(rows=share.rows.copy(), floors=share.floors.copy()).families()
     with python_errors():
-        frontier.close(level.walker(clock, level.listing.bounds.after), families)
+        frontier.close(level.walker(clock, "after"), families)
     return Share(families.rows[: families.count], families.scores[: families.count], share.stored)
 
 
@@ -123,7 +139,7 @@ def score(level: Level, item: tuple[Share, int, int], clock: Clock) -> tuple[Sha
         known = totals.new_totals(level.smaller, level.larger, len(level.depths), level.size + 1)
         lookup = (Callback.compiled(totals.look_up, known, Request),)
     walk = Walk(
-        walker=level.walker(clock, level.listing.score),
+        walker=level.walker(clock),
         kept=reopen(share.stored, to_keep),
         open=share.families(),
         opened=new_families(to_open, level.size + 1),
@@ -146,5 +162,5 @@ def add_up(level: Level, children: range, clock: Clock) -> Floats:
     both = totals.new_totals(level.smaller, larger, len(level.depths), size)
     members = np.array([*range(1, size), max(size, children.start)], np.int32)
     with python_errors():
-        totals.fill(both, level.walker(clock, level.listing.score), members, children.stop)
+        totals.fill(both, level.walker(clock), members, children.stop)
     return larger

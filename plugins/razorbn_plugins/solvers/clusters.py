@@ -31,6 +31,7 @@ from razorbn_plugins.solvers.pool import Cut
 
 _ORDERS = (1, 2, 3)
 _STEPS = 30
+_PATIENCE = 5  # steps without a better cluster, once there is one
 _TENURE = 4
 _VIOLATED = 0.01
 _COST_OF_A_MEMBER = 0.01  # small clusters make sparse cuts
@@ -152,11 +153,12 @@ def _search(search: _Search, order: int) -> None:
     for seed in range(len(search.near)):
         search.near[0], search.near_count, search.merits[seed], size = seed, 1, 0.0, 1
         _toggle(search, seed, _STEPS // 2)
+        last = _STEPS
         for step in range(_STEPS):
             violation = order - _weigh(search, order)
             merit = violation / (1 + _COST_OF_A_MEMBER * size)
             if size > order and violation > _VIOLATED and merit > search.merits[seed]:
-                search.merits[seed] = merit
+                search.merits[seed], last = merit, step + _PATIENCE
                 for variable in range(len(inside)):
                     search.clusters[seed, variable] = inside[variable]
             choice, least = -1, np.inf
@@ -168,7 +170,7 @@ def _search(search: _Search, order: int) -> None:
                     change += 0.05 * uniform(search.random)
                     if change < least:
                         choice, least = variable, change
-            if choice < 0:
+            if choice < 0 or step >= last:
                 break
             _toggle(search, choice, step + _TENURE)
             size += 2 * inside[choice] - 1

@@ -5,16 +5,12 @@ inequalities' slacks and the shares of the sets whose sum is odd. So the search 
 sum modulo 2, by Gaussian elimination (Koster, Zymolka and Kutschka 2009).
 """
 
-from collections.abc import Iterator
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-from razorbn.compiled import Bools, Floats, Longs, Longs2, inlined, kernel, unsigned
+from razorbn.compiled import Bools2, Floats, Ints, Longs, Longs2, inlined, kernel, unsigned
 from razorbn_plugins.order_search.source import lowest_bit
 from razorbn_plugins.parent_sets.sets import ParentSets
-from razorbn_plugins.solvers.pool import Cut, Pool
+from razorbn_plugins.solvers.pool import Bytes2, Pool
 
 _MOST_SLACK = 0.5
 _MOST_SOURCES = 400
@@ -32,8 +28,8 @@ def zero_half_cuts(
     shares: Floats,
     rng: np.random.Generator,
     most: int,
-) -> Iterator[Cut]:
-    """Derive up to `most` cuts that the solution is likely to break."""
+) -> tuple[Bytes2, Floats]:
+    """Derive up to `most` cuts that the solution is likely to break, as rows and limits."""
     slots = np.flatnonzero(np.abs(slacks) < _MOST_SLACK)
     slots = slots[np.argsort(slacks[slots], kind="stable")[:_MOST_SOURCES]]
     count, used, children = len(slots), len(support), sets.children[support]
@@ -44,17 +40,21 @@ def zero_half_cuts(
     bits[:count, 1 + count :][:, :used] = pool.coefficients[np.ix_(slots, support)] & 1
     bits[count + children, 1 + count + np.arange(used)] = True
     weights = np.concatenate([[0.0], np.maximum(slacks[slots], 0) + _WEIGHT_OF_A_SOURCE, shares])
-    for chosen in _light_sums(bits, weights, rng)[:most]:
-        sources, even = slots[chosen[1 : 1 + count]], ~chosen[1 + count :][:used]
-        anchors = sets.offsets[:-1].copy()
-        anchors[children[even]] = support[even]
-        halves = pool.priced(np.zeros(len(sets)), sources, np.full(len(sources), 0.5))
-        row = np.empty(len(sets), np.int8)
-        limit = pool.limits[sources].sum() / 2 + _round_down(halves, sets.offsets, anchors, row)
-        yield row, max(0.0, float(limit // 1))
+    chosen = _light_sums(bits, weights, rng)[:most]
+    sources, even = chosen[:, 1 : 1 + count], ~chosen[:, 1 + count :][:, :used]
+    anchors = np.tile(sets.offsets[:-1], (len(chosen), 1))
+    cuts, places = np.nonzero(even)
+    anchors[cuts, children[places]] = support[places]
+    rows, limits = (
+        np.empty((len(chosen), len(sets)), np.int8),
+        (sources * pool.limits[slots]).sum(1),
+    )
+    sums = np.empty(len(sets), np.int32)
+    _halve(pool.coefficients, slots, sources.copy(), sets.offsets, anchors, sums, rows, limits)
+    return rows, np.maximum(limits // 2, 0)
 
 
-def _light_sums(bits: NDArray[Any], weights: Floats, rng: np.random.Generator) -> list[Bools]:
+def _light_sums(bits: Bools2, weights: Floats, rng: np.random.Generator) -> Bools2:
     """List sums of rows that have the first bit, lightest first."""
     words = np.packbits(bits, axis=1, bitorder="little").view(np.int64)
     sums: dict[bytes, float] = {}
@@ -65,23 +65,37 @@ def _light_sums(bits: NDArray[Any], weights: Floats, rng: np.random.Generator) -
         light = np.flatnonzero(rows[:, 0] & (totals < _LIGHT))
         sums |= {rows[row].tobytes(): totals[row] for row in light}
     packed = np.frombuffer(b"".join(sorted(sums, key=sums.__getitem__)), np.uint8)
-    return list(np.unpackbits(packed, bitorder="little").view(np.bool_).reshape(-1, bits.shape[1]))
+    return np.unpackbits(packed, bitorder="little").view(np.bool_).reshape(-1, bits.shape[1])
 
 
 @kernel
-def _round_down(halves: Floats, offsets: Longs, anchors: Longs, row: NDArray[Any]) -> float:
-    """Add each variable's equation so that its anchor loses nothing; return the limit's change."""
-    total = 0.0
-    for child in range(len(anchors)):
-        least = np.inf
-        for column in range(offsets[child], offsets[child + 1]):
-            least = min(least, halves[column])
-        shift = -halves[anchors[child]]
-        shift -= np.floor(least + shift)  # so that its least coefficient is 0
-        for column in range(offsets[child], offsets[child + 1]):
-            row[column] = min(int(halves[column] + shift), 127)
-        total += shift
-    return total
+def _halve(
+    coefficients: Bytes2,
+    slots: Longs,
+    sources: Bools2,
+    offsets: Longs,
+    anchors: Longs2,
+    sums: Ints,
+    rows: Bytes2,
+    limits: Floats,
+) -> None:
+    """Write half of each sum, with each variable's equation added so that its anchor is even."""
+    for cut in range(len(rows)):
+        for column in range(len(sums)):
+            sums[column] = 0
+        for source in range(len(slots)):
+            added = coefficients[slots[source]]
+            for column in range(len(sums) if sources[cut, source] else 0):
+                sums[column] += added[column]
+        for child in range(len(offsets) - 1):
+            block, row = sums[offsets[child] : offsets[child + 1]], rows[cut][offsets[child] :]
+            least, shift = sums[anchors[cut, child]], -sums[anchors[cut, child]]
+            for column in range(len(block)):
+                least = min(least, block[column])
+            shift -= (least + shift) & ~1  # so that its least coefficient is 0
+            for column in range(len(block)):
+                row[column] = min((block[column] + shift) >> 1, 127)
+            limits[cut] += shift
 
 
 @inlined
