@@ -29,6 +29,7 @@ OUT_OF_MEMORY: Final = "memory limit"
 
 _WORK_FOR_THREADS = 3e6
 _WORK_FOR_A_CLUSTER = 1e8
+_NEARLY_ALL = 0.8  # of the families of a size: no total is then worth leaving out
 _SHARES_ON_A_CLUSTER = 64
 _BYTES_PER_SET = 512  # with room for the copies that the solvers make
 
@@ -191,26 +192,33 @@ class _Builder:
         singly, by_totals = costs.of_tables(self.listing, sum(counts), sum(cells)), math.inf
         stored = math.comb(self.variables + 1, self.size + 2)
         if self.totals is not None and 8 * stored < self.memory / 2:
-            by_totals = costs.of_totals(self.listing, self.size + 2, sum(counts))
+            by_totals = costs.of_totals(self.variables, self.size + 2, sum(counts), singly)
         return list(counts), singly, by_totals
 
-    def _larger_totals(self, cost: float) -> Floats:
+    def _larger_totals(self, smaller: Floats, families: int, cost: float) -> Floats:
+        """Work out the totals that the next families need."""
         size, pieces = self.size + 2, 1 if cost < _WORK_FOR_THREADS else 4 * len(self.shares)
+        larger = np.zeros(math.comb(self.variables, size))
+        if families < _NEARLY_ALL * size * len(larger):
+            larger.fill(np.nan)
+            items = [(share, math.inf) for share in self.shares]
+            self._gather(tasks.count, items, costs.WORK_TO_LIST * families, (smaller, larger))
         # The sets whose largest member is below v number about v ** size.
         stops = np.unique(np.rint(self.variables * np.linspace(0, 1, pieces + 1) ** (1 / size)))
-        ranges = [range(int(a), int(b)) for a, b in itertools.pairwise(stops)][::-1]
-        larger = np.empty(math.comb(self.variables, size))
-        level = Level(self.listing, self.size, self.depths, self.totals)
-        for at, piece in self._map(tasks.add_up, ranges, cost, level, False):
-            larger[math.comb(ranges[at].start, size) :][: len(piece)] = piece
+        slices = [
+            (range(first, stop), larger[math.comb(first, size) : math.comb(stop, size)])
+            for first, stop in itertools.pairwise(map(int, stops))
+        ]
+        level = Level(self.listing, self.size, self.depths, smaller)
+        for at, piece in self._map(tasks.add_up, slices, cost, level, False):
+            slices[at][1][:] = piece
         return larger
 
     def _score(self, counts: list[int], singly: float, by_totals: float, opens: bool) -> bool:
         """Score the next families, and tell whether those worth keeping had room."""
         known: tuple[Floats, ...] = ()
         if self.totals is not None and by_totals < singly:
-            larger = self._larger_totals(by_totals)
-            known = (self.totals, larger) if np.isfinite(self.totals.sum() + larger.sum()) else ()
+            known = (self.totals, self._larger_totals(self.totals, sum(counts), by_totals))
         self.totals = known[1] if known else None
         self.spent, self.last_cost = self.spent + min(singly, by_totals), singly
         items = [

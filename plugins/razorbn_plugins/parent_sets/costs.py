@@ -3,8 +3,6 @@
 import math
 from typing import Final
 
-import numpy as np
-
 from razorbn import Problem
 from razorbn_plugins.parent_sets.tasks import Listing
 
@@ -12,6 +10,7 @@ WORK_TO_LIST: Final = 10
 """Per family, besides scoring it."""
 
 _WORK_PER_TABLE = 80
+_SCATTER = 1.5  # the families that are left seldom include all those of one set
 
 
 def of_tables(listing: Listing, tables: float, cells: float) -> float:
@@ -22,13 +21,11 @@ def of_tables(listing: Listing, tables: float, cells: float) -> float:
     return tables * _WORK_PER_TABLE + min(cells * (4 + table.rows / 1000), tables * table.rows * 6)
 
 
-def of_totals(listing: Listing, size: int, families: int) -> float:
-    """Price the totals of all sets of a size, and looking families up in them."""
-    cells = np.eye(1, size + 1)[0]  # of all tables of 0, 1, 2... variables together
-    for arity in listing.arities.tolist():
-        cells[1:] += arity * cells[:-1]
-    tables = math.comb(len(listing.arities), size)
-    return of_tables(listing, tables, float(cells[-1])) + WORK_TO_LIST * families
+def of_totals(variables: int, size: int, families: int, singly: float) -> float:
+    """Price the totals that families of `size` variables need, given their price one by one."""
+    sets = math.comb(variables, size)
+    needed = min(sets, _SCATTER * families / size)
+    return singly * needed / max(families, 1) + WORK_TO_LIST * (families + sets / 3)
 
 
 def likely_work(problem: Problem) -> float:

@@ -137,7 +137,12 @@ def _list_others(walk: Walk, entry: int, first: int, stop: int, cells: float) ->
 def _score_others(walk: Walk, row: Codes, looked_up: bool) -> bool:
     """Score the request, keep and open what deserves it, and tell whether there was room."""
     walker, request, found = walk.walker, walk.walker.request, walk.found
-    call(walk.lookup[0] if looked_up else walker.score, request)
+    if looked_up:
+        call(walk.lookup[0], request)
+        for at in range(request.count):
+            looked_up &= abs(request.values[at]) < np.inf
+    if not looked_up:
+        call(walker.score, request)
     opens = len(walk.opened.rows) > 0 and walker.depths[row[0]] > len(row)
     for at in range(request.count):
         score, best = request.values[at], walker.floors[at]
@@ -173,12 +178,14 @@ def extend(walk: Walk) -> bool:
             walk.families += request.count
             work = 100 + 5 * min(batch, stop - start)
             if not walk.scoring:
+                if looked_up:
+                    call(walk.lookup[0], request)
                 for at in range(request.count):
                     walk.cells += min(cells * walker.arities[request.others[at]], walker.effort)
                 if walk.families > walk.enough:
                     return False
             elif request.count:
-                work += 0 if looked_up else request.count * (200 + walker.effort)
+                work += request.count * (200 + walker.effort) // (1 + 9 * looked_up)
                 if not _score_others(walk, rows[entry], looked_up):
                     return False
             if out_of_time(walker.alarm, work):

@@ -1,7 +1,6 @@
 """The pieces of work that build the cache. Each takes and gives plain data, to run anywhere."""
 
 import functools
-import math
 import threading
 from typing import Any, Literal, NamedTuple
 
@@ -94,6 +93,13 @@ class Level(NamedTuple):
             effort=max(1, listing.score.effort(table)),
         )
 
+    def lookup(self, *, marking: bool) -> tuple[Callback, ...]:
+        if self.smaller is None or self.larger is None:
+            return ()
+        known = totals.new_totals(self.smaller, self.larger, len(self.depths), self.size + 1)
+        known.marking = marking
+        return (Callback.compiled(totals.look_up, known, Request),)
+
 
 class Share(NamedTuple):
     """Some of the children: their open sets, and the scores of all that they have kept."""
@@ -107,7 +113,7 @@ class Share(NamedTuple):
 
 
 def count(level: Level, item: tuple[Share, float], clock: Clock) -> tuple[int, float]:
-    """Count the next families and their cells, or stop on passing a number of families."""
+    """Count the next families and their cells, up to a number, and ask for any totals."""
     (share, enough), nothing = item, new_families(0, 0)
     walk = Walk(
         walker=level.walker(clock),
@@ -115,7 +121,7 @@ def count(level: Level, item: tuple[Share, float], clock: Clock) -> tuple[int, f
         open=share.families(),
         opened=nothing,
         found=nothing,
-        lookup=(),
+        lookup=level.lookup(marking=True),
         enough=enough,
     )
     with python_errors():
@@ -134,17 +140,13 @@ def close(level: Level, share: Share, clock: Clock) -> Share:
 def score(level: Level, item: tuple[Share, int, int], clock: Clock) -> tuple[Share, Codes2, Floats]:
     """Score the next families, given room for so many to open and so many to keep."""
     share, to_open, to_keep = item
-    lookup: tuple[Callback, ...] = ()
-    if level.smaller is not None and level.larger is not None:
-        known = totals.new_totals(level.smaller, level.larger, len(level.depths), level.size + 1)
-        lookup = (Callback.compiled(totals.look_up, known, Request),)
     walk = Walk(
         walker=level.walker(clock),
         kept=reopen(share.stored, to_keep),
         open=share.families(),
         opened=new_families(to_open, level.size + 1),
         found=new_families(to_keep, level.size + 1),
-        lookup=lookup,
+        lookup=level.lookup(marking=False),
         scoring=True,
     )
     with python_errors():
@@ -154,11 +156,10 @@ def score(level: Level, item: tuple[Share, int, int], clock: Clock) -> tuple[Sha
     return following, found.rows[: found.count].copy(), found.scores[: found.count].copy()
 
 
-def add_up(level: Level, children: range, clock: Clock) -> Floats:
-    """Work out the totals of the next families' sets whose largest member is among `children`."""
+def add_up(level: Level, item: tuple[range, Floats], clock: Clock) -> Floats:
+    """Work out the totals that are asked for, of the sets whose largest member is in a range."""
     assert level.smaller is not None
-    size = level.size + 1
-    larger = np.empty(math.comb(children.stop, size + 1) - math.comb(children.start, size + 1))
+    size, children, larger = level.size + 1, item[0], item[1].copy()
     both = totals.new_totals(level.smaller, larger, len(level.depths), size)
     members = np.array([*range(1, size), max(size, children.start)], np.int32)
     with python_errors():

@@ -2,7 +2,8 @@
 
 Where equivalent DAGs score the same, so do all complete DAGs on a set S. Call that total F(S):
 then x with the parents W scores F(W + x) - F(W), and a table of k variables is counted once
-rather than k times. Sets are stored by size, at their colexicographic rank.
+rather than k times. Sets are stored by size, at their colexicographic rank. A total that is NaN
+is unknown, and the families that would need it are scored singly.
 """
 
 import numpy as np
@@ -21,6 +22,7 @@ class Totals(Struct):
     larger: Floats
     choose: Longs2  # binomial coefficients, as [k, n]
     size: int
+    marking: bool = False  # a look-up only asks for its total, by making it 0
 
 
 def new_totals(smaller: Floats, larger: Floats, variables: int, size: int) -> Totals:
@@ -32,7 +34,7 @@ def new_totals(smaller: Floats, larger: Floats, variables: int, size: int) -> To
 
 @kernel
 def fill(totals: Totals, walker: Walker, members: Ints, stop: int) -> None:
-    """Fill `larger` with the sets from those that extend `members` to those that reach `stop`."""
+    """Work out the zeros of `larger`, which runs from `members` to the sets that reach `stop`."""
     request, choose, size = walker.request, totals.choose, totals.size
     filled = 0
     while members[size - 1] < stop:
@@ -41,14 +43,19 @@ def fill(totals: Totals, walker: Walker, members: Ints, stop: int) -> None:
         for at in range(size - 1):
             request.given[at] = members[at]
             parents += choose[at + 2, members[at]]
+        count = 0
         for other in range(members[0]):
-            request.others[other] = other
-        request.target, request.size, request.count = members[size - 1], size - 1, members[0]
-        call(walker.score, request)
-        for other in range(members[0]):
-            totals.larger[filled + other] = totals.smaller[parents + other] + request.values[other]
+            request.others[count] = other
+            count += totals.larger[filled + other] == 0
+        request.target, request.size, request.count = members[size - 1], size - 1, count
+        if count:
+            call(walker.score, request)
+        for at in range(count):
+            other = request.others[at]
+            total = totals.smaller[parents + other] + request.values[at]
+            totals.larger[filled + other] = total if abs(total) < np.inf else np.nan
         filled += members[0]
-        if out_of_time(walker.alarm, members[0] * (200 + walker.effort)):
+        if out_of_time(walker.alarm, 20 + count * (200 + walker.effort)):
             return
         at = 0
         while at < size - 1 and members[at] + 1 == members[at + 1]:
@@ -70,4 +77,7 @@ def look_up(totals: Totals, request: Request) -> None:
     for at in range(request.count):
         other = request.others[at]
         rest = other + choose[place + 2, child] if other < child else child + choose[2, other]
-        request.values[at] = totals.larger[family + rest] - totals.smaller[parents + other]
+        if totals.marking:
+            totals.larger[family + rest] = 0.0
+        else:
+            request.values[at] = totals.larger[family + rest] - totals.smaller[parents + other]
