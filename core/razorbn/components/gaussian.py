@@ -67,6 +67,10 @@ class GaussianTest(PairTest):
     def threaded(self) -> bool:
         return _is_compiled(self)
 
+    @property
+    def batched(self) -> bool:
+        return not self.threaded
+
     def bind(self, table: Table, question: Question) -> Callback:
         if self.threaded:
             return regressor(table, self.compiled(table, question))

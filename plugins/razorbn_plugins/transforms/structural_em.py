@@ -28,9 +28,10 @@ def complete(table: Table, context: Context, rounds: int | None, seed: int) -> T
     rounds = _rounds_for(table) if rounds is None else rounds
     recipe, constraints = read_recipe(_SEARCH), constrain(table, NO_KNOWLEDGE)
     clock, progress = Clock(within=context.clock), context.clock.progress
-    part = table
+    # Small seeds would repeat the very draws from which a simulated table was made.
+    random, part = np.random.default_rng([seed, table.rows]), table
     if table.rows > 2 * _SAMPLE_ROWS and rounds > _ROUNDS_ON_ALL_ROWS:
-        rows = np.random.default_rng(seed).choice(table.rows, _SAMPLE_ROWS, replace=False)
+        rows = random.choice(table.rows, _SAMPLE_ROWS, replace=False)
         part = table.take(np.sort(rows))
     found = Findings(DAG(table.names))
     network = _ESTIMATOR.fit(DAG(table.names), table)
@@ -38,7 +39,7 @@ def complete(table: Table, context: Context, rounds: int | None, seed: int) -> T
         for turn in range(rounds):
             if clock.expired():
                 break
-            chance = seed * 1024 + turn + 1
+            chance = int(random.integers(2**62))
             filled = network.impute(
                 table if turn >= rounds - _ROUNDS_ON_ALL_ROWS else part, seed=chance
             )
@@ -47,14 +48,15 @@ def complete(table: Table, context: Context, rounds: int | None, seed: int) -> T
             assert found.dag is not None
             network = _ESTIMATOR.fit(found.dag, filled)
             progress.done += 1
-    return network.impute(table, seed=seed * 1024)
+    return network.impute(table, seed=int(random.integers(2**62)))
 
 
 def _rounds_for(table: Table) -> int:
     """Each round keeps a share of the last one's error; go on until it is below sampling error."""
     shares = np.sort((table.codes < 0).mean(axis=1))
     kept = min(0.85, max(1e-3, 1 - float(np.prod(1 - shares[-3:]))))  # in a family of three
-    return max(2, math.ceil(math.log(0.3 / math.sqrt(table.rows)) / math.log(kept)))
+    for_graph = int(4.5 * kept)  # which is slower to settle than its parameters
+    return max(2, math.ceil(math.log(0.3 / math.sqrt(table.rows)) / math.log(kept))) + for_graph
 
 
 def _one_case_per_row(table: Table) -> Table:
