@@ -12,7 +12,7 @@ from razorbn_plugins.order_search import loop
 from razorbn_plugins.order_search.moves import Walk, list_parents
 from razorbn_plugins.order_search.source import Question, Source
 
-_LEAST_STRENGTH, _MOST_STRENGTH = 3, 16
+_STRENGTHS = (3, 4, 8, 16)  # the most moves in a kick, by rounds since the last new best
 
 
 class OrderSearch:
@@ -65,14 +65,14 @@ class OrderSearch:
     def improve(self, rounds: int, patience: int | None = None, work: float = math.inf) -> None:
         """Make rounds of one kick per variable, or stop after `patience` without a new best.
 
-        Kicks grow stronger while no new best comes. They end once `self.work` reaches `work`.
+        Kicks vary in strength while no new best comes. They end once `self.work` reaches `work`.
         """
         self.walk.work_limit, self.waited = work, self.waited if patience is None else 0
         for _ in range(rounds if self.walk.local.min() > -np.inf else 0):
             if self.waited == patience or self.clock.expired():
                 return
             self.rounds += 1
-            self.walk.strength = min(_LEAST_STRENGTH + 3 * self.waited, _MOST_STRENGTH)
+            self.walk.strength = _STRENGTHS[self.waited % len(_STRENGTHS)]
             self.waited += 1
             self._run(fresh=False, kicks=len(self.families))
 

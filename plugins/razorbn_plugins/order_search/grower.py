@@ -55,6 +55,7 @@ class Grower(Struct):
     work_per_family: float
     work_per_cell: float
     work_per_scan: float
+    exchanging: bool
     work: int = 0
     stored: int = 0
 
@@ -206,8 +207,10 @@ def choose(grower: Grower, question: Question) -> None:
                 family = question.family ^ (steps & -steps)
             steps &= steps - 1
         exchanges = grower.exchanges[row]
-        if family == question.family and (
-            exchanges == _UNKNOWN or _earlier(grower, question, exchanges)
+        if (
+            grower.exchanging
+            and family == question.family
+            and (exchanges == _UNKNOWN or _earlier(grower, question, exchanges))
         ):
             family = _best_exchange(grower, question, family, most)
         if family == question.family:

@@ -49,6 +49,7 @@ class Grown:
             best=np.zeros((size, candidates), np.int32),
             gains=np.zeros((size, candidates)),
             scores=np.empty(size),
+            per_parent=3 * problem.table.numeric,  # cheap to score, and often dense
         )
         screening.widen(screen, np.zeros(size, np.int64), candidates)
         self.first_order = (
@@ -99,5 +100,6 @@ def _new_grower(problem: Problem) -> grower.Grower:
         values=np.empty(size),
         work_per_family=80 if counted else effort / 3,
         work_per_cell=counted * (4 + effort / 1000),
+        exchanging=not table.numeric,  # there a parent is cheap enough to add first
         work_per_scan=3 * effort,
     )

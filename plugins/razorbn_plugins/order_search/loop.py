@@ -17,7 +17,7 @@ from razorbn_plugins.order_search.moves import (
 )
 from razorbn_plugins.order_search.source import ANY_CHANGE, LOOK_FURTHER
 
-_TO_LINK, _TO_END = 0, 1  # of four kinds of kick; the others tuck
+_TO_END, _TO_LINK = 0, 1  # of four kinds of kick; the others tuck
 
 
 @routine
@@ -139,8 +139,12 @@ def run(walk: Walk, fresh: bool, kicks: int) -> None:
                 return
             magnitude += abs(walk.local[child])
         walk.tolerance = TIE * magnitude
-        for at in range(size):
-            wake(walk, walk.order[at])
+        moves = -1
+        while moves < walk.moves:  # a drift over a plateau may open a move far from any change
+            moves = walk.moves
+            for at in range(size):
+                wake(walk, walk.order[at])
+            _descend(walk)
     for variable in range(size if kicks else 0):
         if not _out_of_time(walk):
             _look_further(walk, variable)

@@ -37,6 +37,7 @@ class Screen(Struct):
     best: Ints2  # each variable's best further parents, as last found
     gains: Floats2  # and what they would gain
     scores: Floats  # scratch
+    per_parent: int  # how many more candidates to seek for each parent
 
 
 @routine
@@ -72,13 +73,14 @@ def _admit_best(screen: Screen, child: int, size: int, count: int) -> bool:
         listed += scores[other] == -np.inf
     score_toggles(grower, child, size, listed, scores)
     own, missed = scores[child], False
-    for place in range(count):
+    for place in range(min(count + screen.per_parent * size, grower.candidates.shape[1] - size)):
         best, most = child, -np.inf
         scores[child] = -np.inf
         for other in range(len(scores)):
             if scores[other] > most:
                 best, most = other, scores[other]
-        screen.best[child, place], screen.gains[child, place] = best, most - own
+        if place < count:
+            screen.best[child, place], screen.gains[child, place] = best, most - own
         if best != child and not screen.possible[child, best]:
             _admit(screen, child, best)
             missed |= most > beats(own)

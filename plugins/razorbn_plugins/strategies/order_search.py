@@ -71,21 +71,24 @@ class OrderSearch(Strategy):
         source = Grown(problem, start, self.candidates)
         search = driver.OrderSearch(source, problem.clock, problem.seed)
 
-        def widen() -> None:
+        def widen() -> float:
+            """Seek candidates, and return the work at which that is next affordable."""
+            before = source.work
             for _ in range(_WIDENINGS):
                 if problem.clock.expired() or not source.widen(search.families):
-                    return
+                    break
                 search.start_from(search.order)
+            return search.work + 2 * (source.work - before)
 
         if not search.start_from(source.first_order):
             return start
         widen()
-        work = math.inf
+        due, work = 0.0, math.inf
         if self.budget == "scaled":
             work = search.work + _scaled_work(source.work, len(start.variables))
         while self._another_round(problem, search, work):
-            if search.rounds.bit_count() == 1 or search.rounds % 32 == 0:
-                widen()
+            if search.work >= due:
+                due = widen()
         widen()
         return _graph(problem, search)
 
