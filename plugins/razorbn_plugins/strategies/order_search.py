@@ -33,7 +33,7 @@ class OrderSearch(Strategy):
     patience: int | None = attrs.field(default=None, validator=optional(ge(1)))
     budget: Literal["unlimited", "scaled"] = "unlimited"
     candidates: int = attrs.field(default=14, validator=[ge(1), le(MAX_CANDIDATES)])
-    listing: float = attrs.field(default=2e9, validator=ge(0))
+    listing: float = attrs.field(default=1e10, validator=ge(0))
 
     def __attrs_post_init__(self) -> None:
         if self.rounds is None and self.patience is None:
@@ -56,15 +56,14 @@ class OrderSearch(Strategy):
         from razorbn_plugins.order_search.listed import Listed
         from razorbn_plugins.parent_sets.building import build_parent_sets
 
-        cache = build_parent_sets(problem, self.listing)
-        listed_at, sets = problem.clock.elapsed, cache.sets
+        started, cache = problem.clock.elapsed, build_parent_sets(problem, self.listing)
+        problem.stats["listing_seconds"], sets = problem.clock.elapsed - started, cache.sets
         source = Listed(sets.offsets, sets.scores, sets.masks)
         search = driver.OrderSearch(source, problem.clock, problem.seed)
         if not search.start_from(start.order):
             return start, False
         while self._another_round(problem, search, math.inf):
             pass
-        problem.stats["seconds_after_listing"] = problem.clock.elapsed - listed_at
         return _graph(problem, search), not cache.stopped and cache.limit is None
 
     def _search_grown(self, problem: Problem, start: DAG) -> DAG:
@@ -116,7 +115,7 @@ class OrderSearch(Strategy):
 
 def _scaled_work(first_descent: float, variables: int) -> float:
     """Allow an easy problem many times the work of its first descent, and a hard one a few."""
-    return max(_LEAST_WORK, min(20 * first_descent, 1e9 + 2 * first_descent + 1e7 * variables))
+    return max(_LEAST_WORK, min(12 * first_descent, 1e9 + 2 * first_descent + 1e7 * variables))
 
 
 def _graph(problem: Problem, search: driver.OrderSearch) -> DAG:

@@ -3,5 +3,5 @@ description: The default. Order search with a score that follows the table, and 
 score: adaptive
 steps:
   - {use: order-search, rounds: 100, patience: 8, budget: scaled, listing: 0}
-  - {use: dynamic-programming, work: 1e8, unproven: skip}
+  - {use: dynamic-programming, work: 4e7, unproven: skip}
   - use: spare-time
