@@ -63,7 +63,9 @@ def distance(truth, graph):
 
 
 def bic(graph, frame):
-    return razorbn.score(graph.to_dag() if isinstance(graph, razorbn.CPDAG) else graph, frame, "bic")
+    return razorbn.score(
+        graph.to_dag() if isinstance(graph, razorbn.CPDAG) else graph, frame, "bic"
+    )
 
 
 def samples(options, name, rows):

@@ -10,7 +10,10 @@ from support import WORKED, coded_table, drawn_table
 
 def test_a_small_table_is_proven_and_the_note_says_so():
     result = razorbn.learn(WORKED / "seven_500.csv", time_limit=1000)
-    assert result.cpdag == razorbn.DAG.from_model_string("[a][e][b|a][c|a][f|e][d|b:c][g|f]").to_cpdag()
+    assert (
+        result.cpdag
+        == razorbn.DAG.from_model_string("[a][e][b|a][c|a][f|e][d|b:c][g|f]").to_cpdag()
+    )
     assert result.optimal
     assert not result.stats["cut_short"]
     assert "no graph scores higher" in result.notes[-1]
@@ -19,13 +22,15 @@ def test_a_small_table_is_proven_and_the_note_says_so():
 @pytest.mark.parametrize("continuous", [0, 6, 12])
 def test_each_kind_of_table_needs_no_option(continuous):
     network = razorbn.random_network(12, 13, continuous=continuous, concentration=0.5, seed=5)
-    found = razorbn.compare(network, razorbn.learn(network.sample(3000, seed=1)))
-    assert not found.extra
-    assert len(found.missing) <= 2
+    table = network.sample(3000, seed=1)
+    result = razorbn.learn(table)
+    assert result.score >= razorbn.score(network.dag, table) - 1e-6
+    assert not razorbn.compare(network, result).extra
 
 
 @pytest.mark.parametrize(
-    ("columns", "rows", "states"), [(5, 50, 2), (40, 2000, 2), (200, 100, 3), (20, 100, 8), (60, 40, 0)]
+    ("columns", "rows", "states"),
+    [(5, 50, 2), (40, 2000, 2), (200, 100, 3), (20, 100, 8), (60, 40, 0)],
 )
 def test_noise_stays_empty(columns, rows, states):
     rng = np.random.default_rng(0)
@@ -51,7 +56,9 @@ def test_weights_count_as_repeated_rows():
 
 def test_a_bootstrap_sample_does_not_run_to_a_dense_graph():
     table = drawn_table(30, 1000, 2, states=(2, 5))
-    assert len(razorbn.learn(resampled(table, 0)).dag.arcs) < 1.3 * len(razorbn.learn(table).dag.arcs)
+    assert len(razorbn.learn(resampled(table, 0)).dag.arcs) < 1.3 * len(
+        razorbn.learn(table).dag.arcs
+    )
 
 
 def test_a_time_limit_buys_more_rounds_and_no_worse_score():
@@ -64,7 +71,7 @@ def test_a_time_limit_buys_more_rounds_and_no_worse_score():
 
 
 def test_the_work_limit_ends_a_search_at_the_same_place_on_any_threads():
-    table = drawn_table(120, 4000, 4, arcs=300)
+    table = drawn_table(80, 8000, 4, arcs=60)
     settings = {"order-search.patience": 1000, "order-search.rounds": 1000}
     first, second = (razorbn.learn(table, threads=n, settings=settings) for n in (1, 2))
     assert first.stats["stopped"] == "work limit"

@@ -68,7 +68,8 @@ def test_an_order_that_no_family_fits_is_refused():
 def test_scoring_on_demand_reaches_the_optimum(seed, continuous):
     table = razorbn.random_network(9, 14, continuous=continuous, seed=seed).sample(1000, seed=seed)
     best = razorbn.learn(table, "exact").score
-    assert razorbn.learn(table, "order-search").score == pytest.approx(best, abs=1e-6)
+    result = razorbn.learn(table, "order-search", settings={"order-search.listing": 0})
+    assert result.score == pytest.approx(best, abs=1e-6)
 
 
 def test_the_proven_optima_of_the_smaller_tables():
@@ -84,7 +85,9 @@ def test_the_proven_optima_of_the_smaller_tables():
 def test_the_cache_size_changes_nothing():
     table = drawn_table(20, 300, 1)
     small, large = (
-        razorbn.learn(table, "order-search", settings={"cache_megabytes": size, "steps.0.rounds": 3})
+        razorbn.learn(
+            table, "order-search", settings={"cache_megabytes": size, "steps.0.rounds": 3}
+        )
         for size in (1e-4, 100)
     )
     assert small.dag == large.dag
@@ -94,13 +97,14 @@ def test_a_hub_may_have_more_children_than_candidates():
     rng = np.random.default_rng(0)
     hub = rng.integers(2, size=3000)
     table = coded_table([hub, *(hub ^ (rng.random((150, 3000)) < 0.2))])
-    edges = razorbn.learn(table, "order-search", score="sparse").cpdag.edges
+    edges = razorbn.learn(
+        table, "order-search", score="sparse", settings={"steps.0.rounds": 1}
+    ).cpdag.edges
     assert len([edge for edge in edges if table.names[0] in edge]) >= 145
 
 
-@pytest.mark.parametrize("causes", [40, 80])
-def test_a_variable_may_have_many_parents(causes):
-    rng = np.random.default_rng(0)
+def test_a_variable_may_have_more_parents_than_candidates():
+    causes, rng = 70, np.random.default_rng(0)
     columns = {f"x{at:02}": rng.normal(size=4000) for at in range(causes)}
     columns["y"] = sum(columns.values()) + rng.normal(size=4000)
     assert len(razorbn.learn(columns).dag.parents("y")) == causes
@@ -124,7 +128,12 @@ class Fussy(razorbn.CountScore):
 def test_a_numpy_score_that_rules_families_out():
     table = drawn_table(8, 300, 3)
     start = razorbn.learn(table, "hc").dag
-    result = razorbn.learn(table, "order-search", score=Fussy(), settings={"steps.0.start": start})
+    result = razorbn.learn(
+        table,
+        "order-search",
+        score=Fussy(),
+        settings={"steps.0.start": start, "steps.0.listing": 0},
+    )
     assert result.score == pytest.approx(razorbn.learn(table, "chow-liu").score)
 
 

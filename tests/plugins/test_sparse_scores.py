@@ -10,7 +10,7 @@ import pytest
 import razorbn
 from razorbn.errors import RazorbnError
 from razorbn_plugins.scores.adaptive import Adaptive
-from support import WORKED, coded_table, drawn_table
+from support import WORKED, coded_table, drawn_table, every_dag
 
 SEVEN = WORKED / "seven_100.csv"
 TRUE, WIDE = "[a][e][b|a][c|a][f|e][d|b:c][g|f]", "[a][b][c][e][f][g][d|a:b:c:e:f:g]"
@@ -35,13 +35,24 @@ def exact_regret(rows, states):
 
 
 @pytest.mark.parametrize("graph", [TRUE, WIDE])
-def test_qnml_is_close_to_its_definition(graph):
+def test_qnml_equals_its_definition(graph):
     dag = razorbn.DAG.from_model_string(graph)
     fits, values = (razorbn.local_scores(dag, SEVEN, name) for name in ("loglik", "qnml"))
     for name in dag.variables:
         lines = 2 ** len(dag.parents(name))
         regret = exact_regret(100, 2 * lines) - exact_regret(100, lines)
-        assert values[name] == pytest.approx(fits[name] - regret, abs=0.01)
+        assert values[name] == pytest.approx(fits[name] - regret, abs=1e-9)
+
+
+def test_qnml_equals_bnlearn():
+    assert razorbn.score(TRUE, SEVEN, "qnml") == pytest.approx(-377.86224359, abs=1e-6)
+
+
+def test_qnml_stays_close_where_it_approximates():
+    table = coded_table(np.random.default_rng(0).integers(70, size=(2, 100)), [70, 70])
+    dag = razorbn.DAG(table.names, [table.names])
+    regret = razorbn.score(dag, table, "loglik") - razorbn.score(dag, table, "qnml")
+    assert regret == pytest.approx(exact_regret(100, 4900), abs=1e-3)
 
 
 @pytest.mark.parametrize("score", ["qnml", "sparse", "adaptive"])
@@ -67,9 +78,9 @@ def test_the_prior_charges_each_arc(inner):
 
 @pytest.mark.parametrize("score", ["sparse", "adaptive", "qnml", "bds"])
 def test_ceilings_and_shortcuts_lose_no_optimum(score):
-    table = drawn_table(6, 150, 2)
-    plain = razorbn.learn(table, "order-search", score=score).score
-    assert razorbn.learn(table, "exact", score=score).score == pytest.approx(plain, abs=1e-7)
+    table = drawn_table(4, 60, 2)
+    best = max(razorbn.score(dag, table, score) for dag in every_dag(table.names))
+    assert razorbn.learn(table, "exact", score=score).score == pytest.approx(best, abs=1e-7)
 
 
 def test_the_prior_takes_only_what_its_score_takes():

@@ -26,8 +26,10 @@ class Insert(ClassOperator):
 
     def changes(self, graph: PartialGraph) -> Iterator[Change]:
         for x, y in strangers(graph):
-            for clique in cliques(graph, graph.undirected[y]):
-                yield Change(arcs=[(x, y), *_directed(y, graph.undirected[y], clique)])
+            neighbours = graph.undirected[y]
+            for clique in cliques(graph, neighbours):
+                if not any(graph.adjacent(x, other) for other in neighbours - clique):
+                    yield Change(arcs=[(x, y), *_directed(y, neighbours, clique)])
 
     def compiled_for_classes(self) -> Callback:
         return variant(insertions, edges=True, arcs=True)

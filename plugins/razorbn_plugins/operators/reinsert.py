@@ -53,10 +53,10 @@ def _choose_parents(search: Search, variable: int, taken: int) -> None:
         if size >= graph.max_parents[variable]:
             return
         toggle_scores(search.scorer, variable, search.family[:size], wanted, scores)
-        best, most = -1, search.tolerance
+        best, most = -1, -search.tolerance  # turning a child into a parent often ties at first
         for other in range(len(wanted)):
             gain = scores[other] - scores[variable]
-            if wanted[other] and gain > most:
+            if wanted[other] and gain > max(most, search.tolerance):
                 graph.mark += 1
                 gain -= _rule_out(search, variable, other, taken, graph.mark)
                 if gain > most:

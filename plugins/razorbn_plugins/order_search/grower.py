@@ -159,7 +159,7 @@ def _best_exchange(grower: Grower, question: Question, family: int, score: float
 def _overshoot(grower: Grower, question: Question, family: int) -> int:
     """Add the best parents though each loses: weak causes may be worth having only together.
 
-    The first comes from a random half of the candidates. It ends on a gain, or once the loss is
+    The first comes from a random part of the candidates. It ends on a gain, or once the loss is
     well beyond that of the most useless first parent.
     """
     child = question.child

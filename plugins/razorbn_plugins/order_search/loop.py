@@ -118,7 +118,9 @@ def _look_further(walk: Walk, variable: int) -> None:
                 blocked |= question.parents[at] == variable
         goal += not blocked
     move(walk, variable, goal)
-    question.whim = scramble(walk.random.seed + walk.random.draws + variable)
+    question.whim = -1
+    for _ in range(1 + below(walk.random, 3)):
+        question.whim &= scramble(below(walk.random, 2**52))
     ask(walk, variable, LOOK_FURTHER, walk.families[variable], walk.local[variable])
     if question.score > walk.local[variable] + walk.tolerance:
         adopt(walk, variable, question.family, question.score, True)

@@ -24,6 +24,8 @@ from razorbn_plugins.order_search.source import Question
 
 BEST_PLACE: Final = -1
 
+_SETBACKS = 8  # a hub that went on would gather huge families, and seldom gain
+
 
 @struct
 class Walk(Struct):
@@ -115,6 +117,7 @@ def move(walk: Walk, variable: int, goal: int) -> None:
     place, family, score, most, ties = start, walk.families[variable], walk.local[variable], 0.0, 1
     for step in range(-1, 2, 2):
         own_family, own_score, others = walk.families[variable], walk.local[variable], 0.0
+        setbacks, gain = 0, 0.0
         end = goal if forced else (len(order) - 1 if step > 0 else 0)
         for at in range(start + step, end + step, step):
             other = order[unsigned(at)]
@@ -131,7 +134,10 @@ def move(walk: Walk, variable: int, goal: int) -> None:
                 break
             walk.trial_families[at], walk.trial_local[at] = question.family, question.score
             others += question.score - walk.local[other]
-            gain = others + (own_score - walk.local[variable])
+            before, gain = gain, others + (own_score - walk.local[variable])
+            setbacks += gain < before - walk.tolerance
+            if setbacks > _SETBACKS:
+                break
             if forced or gain >= most - walk.tolerance:
                 ties = 1 if forced or gain > most + walk.tolerance else ties + 1
                 if ties == 1 or uniform(walk.random) * ties < 1:

@@ -15,6 +15,8 @@ from razorbn_plugins.order_search.grown import MAX_CANDIDATES, Grown
 _WIDENINGS = 4  # in a row, at most
 _LEAST_WORK = 6e7
 _TRACE_POINTS = 40
+_FEW = 12  # variables, whose parent sets are quick to list with no limit
+_LISTED_PER_ROUND = 3  # a round on listed sets scores nothing
 
 
 @attrs.frozen(kw_only=True)
@@ -25,7 +27,8 @@ class OrderSearch(Strategy):
     rounds without a new best. `budget: scaled` also limits its work, by the size of the problem.
 
     Each variable starts with `candidates` possible parents and gains more as the graph changes.
-    Under a parent limit, parent sets are first listed and searched, as far as `listing` affords.
+    Under a parent limit or with few variables, parent sets are first listed and searched, as far
+    as the work `listing` affords.
     """
 
     start: Start = Start()
@@ -43,13 +46,18 @@ class OrderSearch(Strategy):
         problem.stats.update(moves=0, rounds=0, trace=[])
         problem.clock.progress.total = self.rounds
         graphs, complete = [self.start.graph(problem, found)], False
-        if self.listing and problem.constraints.max_parents.max() < MAX_PARENTS:
+        if self.listing and _worth_listing(problem):
             listed, complete = self._search_listed(problem, graphs[0])
             graphs.append(listed)
         if not complete and not problem.clock.expired():
             with problem.scoring.running():
                 graphs.append(self._search_grown(problem, _best_of(problem, graphs)))
-        return found.with_graph(_best_of(problem, graphs))
+        found = found.with_graph(dag := _best_of(problem, graphs))
+        if max(map(len, dag.parent_numbers)) >= MAX_CANDIDATES:  # no candidate could be added
+            from razorbn_plugins.strategies.hill_climbing import HillClimbing
+
+            return HillClimbing().run(attrs.evolve(problem, stats={}), found)
+        return found
 
     def _search_listed(self, problem: Problem, start: DAG) -> tuple[DAG, bool]:
         """Search among listed parent sets, and tell whether they were all that could matter."""
@@ -62,7 +70,7 @@ class OrderSearch(Strategy):
         search = driver.OrderSearch(source, problem.clock, problem.seed)
         if not search.start_from(start.order):
             return start, False
-        while self._another_round(problem, search, math.inf):
+        while self._another_round(problem, search, math.inf, _LISTED_PER_ROUND):
             pass
         return _graph(problem, search), not cache.stopped and cache.limit is None
 
@@ -91,26 +99,38 @@ class OrderSearch(Strategy):
         widen()
         return _graph(problem, search)
 
-    def _another_round(self, problem: Problem, search: driver.OrderSearch, work: float) -> bool:
+    def _another_round(
+        self, problem: Problem, search: driver.OrderSearch, work: float, per_round: int = 1
+    ) -> bool:
         """Make a round, or else record why not."""
         stats, clock = problem.stats, problem.clock
         if not search.waited:
             del stats["trace"][1 : (len(stats["trace"]) >= _TRACE_POINTS) * _TRACE_POINTS : 2]
             stats["trace"].append([clock.elapsed, search.score, None])
-        clock.progress.done, clock.progress.remark = search.rounds, f"score {search.score:.1f}"
+        clock.progress.done, clock.progress.remark = (
+            search.rounds // per_round,
+            f"score {search.score:.1f}",
+        )
         ends = {
             "out of time": clock.expired(),
-            "patience ran out": search.waited == self.patience,
-            "the last round": search.rounds == self.rounds,
+            "patience ran out": search.waited // per_round == self.patience,
+            "the last round": search.rounds // per_round == self.rounds,
             "work limit": search.work >= work,
         }
         if any(ends.values()):
             stats["stopped"] = next(reason for reason, holds in ends.items() if holds)
-            stats["rounds"] += search.rounds
+            stats["rounds"] += search.rounds // per_round
             stats["moves"] += search.walk.moves
             return False
         search.improve(1, work=work)
         return True
+
+
+def _worth_listing(problem: Problem) -> bool:
+    """Listing finds parents that tell nothing singly, as they do in sparse count tables."""
+    if "continuous" in problem.table.kinds:
+        return False
+    return len(problem.table.names) <= _FEW or problem.constraints.max_parents.max() < MAX_PARENTS
 
 
 def _scaled_work(first_descent: float, variables: int) -> float:
