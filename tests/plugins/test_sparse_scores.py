@@ -86,7 +86,7 @@ def test_ceilings_and_shortcuts_lose_no_optimum(score):
 def test_the_prior_takes_only_what_its_score_takes():
     table = razorbn.random_network(3, 2, continuous=3).sample(50)
     assert razorbn.learn(table, "hc", score="sparse").score < 0
-    with pytest.raises(RazorbnError, match="continuous|numeric"):
+    with pytest.raises(RazorbnError, match=r"continuous|numeric"):
         razorbn.learn(table, "hc", score={"use": "sparse", "score": "k2"})
 
 

@@ -112,8 +112,8 @@ def _can_turn(variant: Variant, search: ClassSearch, x: int) -> bool:
     if search.chosen[x] or not search.allowed[search.target, x] or search.members >= search.room:
         return False
     if mark == EDGE:  # with no member of C apart from x, the class would stay as it is
-        return variant.edges and (strangers == 1 if variant.plain else strangers > 0)  # type: ignore[no-any-return]
-    return variant.arcs and mark == OUT and not (variant.plain and strangers)  # type: ignore[no-any-return]
+        return variant.edges and (strangers == 1 if variant.plain else strangers > 0)
+    return variant.arcs and mark == OUT and not (variant.plain and strangers)
 
 
 @routine

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from razorbn.clock import Clock
-from razorbn.compiled import Longs, Longs2, kernel, python_errors
+from razorbn.compiled import Ints, Longs, Longs2, kernel, python_errors
 from razorbn.compiled.randomness import Random
 from razorbn_plugins.order_search import loop
 from razorbn_plugins.order_search.moves import Walk, list_parents
@@ -52,7 +52,7 @@ class OrderSearch:
         """About the nanoseconds spent so far, counted and not timed."""
         return self.walk.work
 
-    def start_from(self, order: Sequence[int] | Longs) -> bool:
+    def start_from(self, order: Sequence[int] | Ints | Longs) -> bool:
         """Descend from an order. Return false if no families fit it, or if time ran out first."""
         walk = self.walk
         walk.order[:] = order

@@ -11,8 +11,6 @@ from razorbn.components.score import Bounds, bounds_of, is_equivalent
 from razorbn.request import Request
 from razorbn.settings import structure
 
-_FINITE = [ge(0), lt(math.inf)]
-
 
 @struct
 class _Prior(Struct):
@@ -39,8 +37,8 @@ class Sparse(Score):
     """
 
     score: Score = attrs.field(factory=lambda: structure(Score, "bic", "score"))
-    gamma: float = attrs.field(default=1.0, validator=_FINITE)
-    cost: float = attrs.field(default=0.0, validator=_FINITE)
+    gamma: float = attrs.field(default=1.0, validator=[ge(0), lt(math.inf)])
+    cost: float = attrs.field(default=0.0, validator=[ge(0), lt(math.inf)])
 
     @property
     def accepts(self) -> frozenset[str]:  # type: ignore[override]

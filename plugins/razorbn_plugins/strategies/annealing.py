@@ -10,8 +10,6 @@ from razorbn_plugins.local_search.driver import LocalSearch
 from razorbn_plugins.local_search.starts import Start
 from razorbn_plugins.strategies.hill_climbing import usual_operators
 
-_POSITIVE = [gt(0), lt(math.inf)]
-
 
 @attrs.frozen(kw_only=True)
 class Annealing(Strategy):
@@ -25,8 +23,8 @@ class Annealing(Strategy):
     operators: tuple[Operator, ...] = attrs.field(factory=usual_operators, validator=min_len(1))
     start: Start = Start()
     sweeps: int = attrs.field(default=300, validator=[ge(1), le(10**9)])
-    temperature: float = attrs.field(default=3.0, validator=_POSITIVE)
-    final_temperature: float = attrs.field(default=0.3, validator=_POSITIVE)
+    temperature: float = attrs.field(default=3.0, validator=[gt(0), lt(math.inf)])
+    final_temperature: float = attrs.field(default=0.3, validator=[gt(0), lt(math.inf)])
 
     def run(self, problem: Problem, found: Findings) -> Findings:
         steps = self.sweeps * len(problem.table.names)

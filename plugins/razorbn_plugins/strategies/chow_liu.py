@@ -56,7 +56,8 @@ def best_branching(gains: Floats2) -> list[int]:
     done = np.zeros(size + 1, np.bool_)
     done[size] = True
     for start in range(size):
-        path, here = [], int(group[start])
+        path: list[int] = []
+        here = int(group[start])
         while not done[here]:
             if here in path:
                 cycle, path = path[path.index(here) :], path[: path.index(here)]

@@ -1,7 +1,7 @@
 """Iterated local search over variable orders."""
 
 import math
-from typing import Literal
+from typing import Literal, cast
 
 import attrs
 from attrs.validators import ge, le, optional
@@ -32,7 +32,7 @@ class OrderSearch(Strategy):
     """
 
     start: Start = Start()
-    rounds: int | None = attrs.field(default=30, validator=optional(ge(0)))
+    rounds: int | None = attrs.field(default=cast(int | None, 30), validator=optional(ge(0)))
     patience: int | None = attrs.field(default=None, validator=optional(ge(1)))
     budget: Literal["unlimited", "scaled"] = "unlimited"
     candidates: int = attrs.field(default=14, validator=[ge(1), le(MAX_CANDIDATES)])
