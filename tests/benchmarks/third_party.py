@@ -1,6 +1,7 @@
 """Time third-party components: a NumPy score, a compiled one, and a Python rule and operator."""
 
 import argparse
+import functools
 import math
 import sys
 from pathlib import Path
@@ -59,9 +60,14 @@ class CompiledBIC(razorbn.CountScore):
         return Callback.compiled(penalised, costs, Batch)
 
 
-def seconds(frame, recipe, **options):
-    razorbn.learn(frame.head(50), recipe, **options)  # loads the compiled code
-    return best_time(lambda: razorbn.learn(frame, recipe, **options), calls=7, enough=1.5)[0]
+def seconds(frame, recipe, choices, rounds=9, **options):
+    """Time each choice of settings in turn, so that a slow spell hits all, and keep each best."""
+    times = [[] for _ in choices]
+    for table in [frame.head(50), *[frame] * rounds]:  # the first loads the compiled code
+        for own, settings in zip(times, choices, strict=True):
+            learn = functools.partial(razorbn.learn, table, recipe, settings=settings, **options)
+            own.append(best_time(learn, calls=1)[0])
+    return [min(own[1:]) for own in times]
 
 
 def scores(seed):
@@ -75,10 +81,9 @@ def scores(seed):
     )
     for name in ("alarm", "andes"):
         frame, _ = fresh_sample(name, STANDARD_CASES[name], seed)
-        built_in, numpy, example, compiled, plain = (
-            seconds(frame, "hc", score=score)
-            for score in ("bic", NumpyBIC(), HannanQuinn(), CompiledBIC(), CompiledBIC(False))
-        )
+        tried = "bic", NumpyBIC(), HannanQuinn(), CompiledBIC(), CompiledBIC(look_up=False)
+        choices = [{"score": score} for score in tried]
+        built_in, numpy, example, compiled, plain = seconds(frame, "hc", choices)
         peer = min((run(frame)[0] for run in peers.local_searches("hc").values()), default=np.nan)
         show_row(
             f"{name}, {len(frame):,}",
@@ -89,19 +94,19 @@ def scores(seed):
 
 def other_uses(seed):
     frame, _ = fresh_sample("alarm", STANDARD_CASES["alarm"], seed)
+    swap, score = {"hill-climbing.operators": ["...", SwapParent()]}, {"score": NumpyBIC()}
     uses = {
-        "pc with the rule no-parent": ("pc", {"pc.rules": [NoParent()]}),
-        "hc with the operator swap-parent": (
-            "hc",
-            {"hill-climbing.operators": ["...", SwapParent()]},
-        ),
-        "ges with the NumPy score": ("ges", {"score": NumpyBIC()}),
-        "exact with it, 2 parents": ("exact", {"score": NumpyBIC(), "max_parents": 2}),
+        "pc, the rule no-parent": ("pc", {"pc.rules": [NoParent()]}, {}),
+        "hc, the operator swap-parent": ("hc", swap, {}),
+        "ges, NumPy BIC": ("ges", score, {}),
+        "hc and 20 resamples, NumPy BIC": ("hc", score, {"bootstrap": 20}),
     }
-    show_header(f"alarm, {len(frame):,}", "Seconds")
-    for title, (recipe, settings) in uses.items():
-        show_row(title, seconds(frame, recipe, settings=settings))
-    show_row("hc with it, 20 resamples", seconds(frame, "hc", score=NumpyBIC(), bootstrap=20))
+    show_header("ALARM", "Rows", "With the plugin ms", "Without ms")
+    for title, (recipe, settings, options) in uses.items():
+        times = seconds(frame, recipe, [settings, {}], 3, **options)
+        show_row(title, f"{len(frame):,}", *(1000 * time for time in times))
+    times = seconds(frame.head(1000), "exact", [score, {}], 2, max_parents=3)
+    show_row("exact up to 3 parents, NumPy BIC", "1,000", *(1000 * time for time in times))
 
 
 def main():
