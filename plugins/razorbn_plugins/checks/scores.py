@@ -39,7 +39,7 @@ def _asker(score: Score, table: Table) -> Callable[..., list[float]]:
         request.given[: len(parents)], request.others[: len(others)] = sorted(parents), others
         with python_errors():
             _call(answer, request)
-        return request.values[: len(others)].tolist()
+        return list(map(float, request.values[: len(others)]))
 
     return ask
 

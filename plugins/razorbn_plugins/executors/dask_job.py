@@ -1,6 +1,8 @@
 """One `map` on a Dask cluster, as the client, the scheduler and each worker see it."""
 
+import concurrent.futures
 import contextlib
+import itertools
 import queue
 import threading
 import time
@@ -15,9 +17,11 @@ from razorbn.errors import RazorbnError
 from razorbn_plugins.executors.parcel import Parcel, pack
 
 _SECONDS_BETWEEN_LOOKS = 0.1
+_TASKS_PER_THREAD = 8
+"""The most that are submitted at a time. Thousands take the scheduler a minute to cancel."""
 
 
-class _Job(distributed.WorkerPlugin):
+class _Job(distributed.WorkerPlugin):  # type: ignore[misc]
     """What the tasks share. The scheduler gives it once to each worker, also to late ones."""
 
     def __init__(self, parcel: Parcel) -> None:
@@ -37,7 +41,7 @@ class _Job(distributed.WorkerPlugin):
         return self._content
 
 
-class _Sweeper(distributed.SchedulerPlugin):
+class _Sweeper(distributed.SchedulerPlugin):  # type: ignore[misc]
     """Ends the job of a client that was killed, which frees its data."""
 
     def __init__(self, job: str, client: str) -> None:
@@ -71,32 +75,45 @@ def run_job(
     name = f"razorbn-{uuid.uuid4().hex}"
     job = _Job(pack((function, shared, items)))
     pending: dict[str, Any] = {}
-    finished: queue.SimpleQueue[str] = queue.SimpleQueue()
     try:
         _register(client, job, name)
-        tasks = client.map(_work, range(len(items)), name=name, key=name, pure=False)
-        pending = {task.key: task for task in tasks}
-        del tasks  # workers free an answer when its task is dropped
-        for task in pending.values():
-            task.add_done_callback(lambda done: finished.put(done.key))
-        staffed = time.monotonic()
-        while pending and not clock.expired():
-            try:
-                key = finished.get(timeout=_SECONDS_BETWEEN_LOOKS)
-            except queue.Empty:
-                if client.nthreads():
-                    staffed = time.monotonic()
-                elif time.monotonic() - staffed > timeout:
-                    raise RazorbnError(f"the cluster has had no worker for {timeout:g} s") from None
-                continue
-            yield pending.pop(key).result()
+        yield from _answers(client, name, len(items), pending, clock, timeout)
     except distributed.KilledWorker:
         raise RazorbnError("workers keep dying at one task; they may lack memory") from None
+    except (concurrent.futures.CancelledError, distributed.comm.CommClosedError) as error:
+        raise RazorbnError(f"the cluster dropped the job: {error}") from None
     finally:
-        with contextlib.suppress(OSError, ValueError):  # the scheduler itself may be gone
-            client.cancel(list(pending.values()))
-            client.unregister_worker_plugin(name)
-            client.unregister_scheduler_plugin(name)
+        if client.status == "running":
+            with contextlib.suppress(OSError, ValueError):  # the scheduler may have just gone
+                client.cancel(list(pending.values()))
+                client.unregister_worker_plugin(name)
+                client.unregister_scheduler_plugin(name)
+
+
+def _answers(
+    client: Any, name: str, count: int, pending: dict[str, Any], clock: Clock, timeout: float
+) -> Iterator[tuple[int, Any]]:
+    """Keep the workers supplied with tasks, which are `pending` until their answers are in."""
+    places, staffed = iter(range(count)), time.monotonic()
+    finished: queue.SimpleQueue[str] = queue.SimpleQueue()
+    room, idle = 0, True
+    while count and not clock.expired():
+        if idle or len(pending) <= room // 2:
+            room = _TASKS_PER_THREAD * sum(client.nthreads().values())
+            staffed = time.monotonic() if room else staffed
+            if time.monotonic() - staffed > timeout:
+                raise RazorbnError(f"the cluster has had no worker for {timeout:g} s")
+            if batch := list(itertools.islice(places, max(0, room - len(pending)))):
+                for task in client.map(_work, batch, name=name, key=name, pure=False):
+                    pending[task.key] = task
+                    task.add_done_callback(lambda done: finished.put(done.key))
+        try:
+            key = finished.get(timeout=_SECONDS_BETWEEN_LOOKS)
+        except queue.Empty:
+            idle = True
+        else:
+            idle, count = False, count - 1
+            yield pending.pop(key).result()
 
 
 def _register(client: Any, job: _Job, name: str) -> None:

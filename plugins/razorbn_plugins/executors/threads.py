@@ -4,6 +4,7 @@ import concurrent.futures
 import contextlib
 import queue
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import attrs
 
@@ -24,33 +25,42 @@ class Threads(Executor):
         clock: Clock,
         threads: int,
     ) -> Iterator[tuple[int, Answer]]:
-        own = Clock(within=clock)
+        own, places = Clock(within=clock), iter(range(len(items)))
 
-        def work(at: int) -> list[tuple[int, Answer]]:
-            if own.expired():
-                return []
-            answer = function(shared, items[at], own)
-            return [] if own.stopped else [(at, answer)]
+        def answers() -> Iterator[tuple[int, Answer]]:
+            for at in places:  # which all threads draw from
+                if own.expired():
+                    return
+                answer = function(shared, items[at], own)
+                if not own.stopped:
+                    yield at, answer
 
-        if min(threads, len(items)) <= 1:
-            for at in range(len(items)):
-                yield from work(at)
+        threads = min(threads, len(items))
+        if threads <= 1:
+            yield from answers()
             return
-        pool = concurrent.futures.ThreadPoolExecutor(threads)
-        finished: queue.SimpleQueue[concurrent.futures.Future[list[tuple[int, Answer]]]]
-        finished = queue.SimpleQueue()
-        try:
-            for at in range(len(items)):
-                pool.submit(work, at).add_done_callback(finished.put)
-            for _ in items:
-                yield from _next(finished, clock).result()
-        finally:
-            own.limit = 0.0  # after an error, or if the caller wants no more
-            pool.shutdown(cancel_futures=True)
+        inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+        def work() -> None:
+            for answer in answers():
+                inbox.put(answer)
+
+        with concurrent.futures.ThreadPoolExecutor(threads) as pool:
+            try:
+                for _ in range(threads):
+                    pool.submit(work).add_done_callback(inbox.put)
+                while threads:
+                    if isinstance(message := _next(inbox, clock), tuple):
+                        yield message
+                    else:
+                        message.result()  # raises what ended that thread
+                        threads -= 1
+            finally:
+                own.limit = 0.0  # after an error, or if the caller wants no more
 
 
-def _next(finished: queue.SimpleQueue[Item], clock: Clock) -> Item:
+def _next(inbox: queue.SimpleQueue[Any], clock: Clock) -> Any:
     while True:
         clock.progress.redraw()
         with contextlib.suppress(queue.Empty):
-            return finished.get(timeout=0.2)
+            return inbox.get(timeout=0.2)

@@ -52,7 +52,7 @@ class Fingerprints:
                 yield from self._parts(attrs.asdict(value, recurse=False))
             elif hasattr(value, "py_func"):  # a numba function
                 yield from self._parts(value.py_func)
-            elif type(value).__repr__ is not object.__repr__:
+            elif " at 0x" not in repr(value):
                 yield repr(value)
 
     def _definition(self, defined: Any) -> str:

@@ -4,7 +4,7 @@ import collections
 import sys
 import time
 import tracemalloc
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, Final, NamedTuple
 
 import attrs
@@ -107,7 +107,7 @@ def _quality(result: Result, truth: Any) -> Outcome:
     return outcome
 
 
-def _fit(result: Result, sample: Sample) -> Mapping[str, float]:
+def _fit(result: Result, sample: Sample) -> Outcome:
     network = result.fit()
     per_row = network.log_likelihood(sample.training) / sample.training.sample_size
     measures = {"parameters": network.parameters, "training_deviance": -2 * per_row}

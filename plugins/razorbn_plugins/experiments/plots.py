@@ -56,7 +56,7 @@ def _figure(study: Study, plot: Plot) -> Figure:
     across, down = min(len(panels), _PANELS_ACROSS), math.ceil(len(panels) / _PANELS_ACROSS)
     figure = Figure(figsize=(4 * across + 2.6, 3.2 * down), dpi=130, layout="constrained")
     colours: dict[str, str] = collections.defaultdict(lambda: f"C{len(colours)}")
-    legend = {}
+    legend: dict[str, Any] = {}
     for at, (title, groups) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(down, across, at)
         axes.set(title=title, xlabel=_words(plot.x), ylabel=_words(", ".join(plot.y)))
@@ -64,7 +64,7 @@ def _figure(study: Study, plot: Plot) -> Figure:
         legend |= _panel(axes, study, plot, groups, colours)
         _scale(axes, plot, groups)
     if plot.x != "recipe" or plot.y[1:]:
-        figure.legend(legend.values(), legend.keys(), loc="outside right center", frameon=False)
+        figure.legend(legend.values(), legend.keys(), loc="outside right upper", frameon=False)
     return figure
 
 

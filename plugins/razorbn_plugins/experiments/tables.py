@@ -5,7 +5,7 @@ import io
 import itertools
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from razorbn.data.export import defused
 from razorbn.summary import printable
@@ -17,7 +17,10 @@ _MOST_TROUBLES = 20
 
 def as_csv(rows: Sequence[Row]) -> bytes:
     text = io.StringIO()
-    lines = [*(row.keys() for row in rows[:1]), *(row.values() for row in rows)]
+    lines: list[Iterable[object]] = [
+        *(row.keys() for row in rows[:1]),
+        *(row.values() for row in rows),
+    ]
     csv.writer(text, lineterminator="\n").writerows(
         [defused(value) if isinstance(value, str) else value for value in line] for line in lines
     )
