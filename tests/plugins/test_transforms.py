@@ -153,3 +153,12 @@ def test_a_transform_of_ones_own():
     assert set(itertools.chain(*result.dag.arcs)) == {"a", "b"}
     with pytest.raises(razorbn.RazorbnError, match="must return a Table"):
         razorbn.learn(WORKED / "diamond.csv", settings={"transforms": [FirstTwo(broken=True)]})
+
+
+def test_a_complete_number_informs_discrete_blanks_and_stays_as_it_is():
+    side = np.where(NOISE[1] > 0.5, None, np.where(NOISE[0] > 0, "high", "low"))
+    table = razorbn.read_table({"side": side, "x": NOISE[0]})
+    filled = applied("impute", table)
+    assert (filled.states, filled.cuts) == (table.states, {})
+    assert np.array_equal(filled.values[1], NOISE[0])
+    assert np.mean(filled.codes[0] == (NOISE[0] <= 0)) > 0.98

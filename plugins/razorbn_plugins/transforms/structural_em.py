@@ -9,22 +9,52 @@ from razorbn import DAG, Findings, Table
 from razorbn.clock import Clock
 from razorbn.components.transform import Context
 from razorbn.constraints import constrain
+from razorbn.data.bins import binned
 from razorbn.knowledge import NO_KNOWLEDGE
+from razorbn.moments.products import centred_products
 from razorbn.pipeline import run_steps
 from razorbn.problem import Run
 from razorbn.recipe import read_recipe
 from razorbn_plugins.estimators.counts import Bayesian
+from razorbn_plugins.transforms.binning import Cuts, quantile_cuts
 
 _SEARCH = {"score": "bic", "steps": ["tabu"]}
 _SAMPLE_ROWS = 30_000
 _ROUNDS_ON_ALL_ROWS = 2
 _MOST_COPIES = 1_000_000
+_WEAK_CORRELATION = 0.2
+_BINS = 6
 _ESTIMATOR = Bayesian(iterations=0)
 
 
 def complete(table: Table, context: Context, rounds: int | None, seed: int) -> Table:
     """Return the table with every blank filled, each case by a draw of its own."""
     table = _one_case_per_row(table)
+    cuts = _harmless_cuts(table)
+    filled = _run_rounds(binned(table, cuts), context, rounds, seed)
+    if not cuts:
+        return filled
+    assert table.values is not None
+    kept = np.array([name in cuts for name in table.names])[:, None]
+    values = table.values if filled.values is None else np.where(kept, table.values, filled.values)
+    return attrs.evolve(table, codes=np.where(kept, table.codes, filled.codes), values=values)
+
+
+def _harmless_cuts(table: Table) -> dict[str, Cuts]:
+    """If only discrete cells are blank, bin each numeric column that no other correlates with.
+
+    Bins then tell as much about the blanks, and counting is many times quicker than regression.
+    """
+    numeric = [variable for variable, states in enumerate(table.states) if not states]
+    if table.values is None or table.numeric or (table.codes[numeric] < 0).any():
+        return {}
+    products = centred_products(table.values[numeric], table.weights)[0]
+    related = products**2 > _WEAK_CORRELATION**2 * np.outer(*[products.diagonal()] * 2)
+    alone = [v for v, count in zip(numeric, related.sum(axis=1), strict=True) if count <= 1]
+    return {table.names[variable]: quantile_cuts(table, variable, _BINS) for variable in alone}
+
+
+def _run_rounds(table: Table, context: Context, rounds: int | None, seed: int) -> Table:
     rounds = _rounds_for(table) if rounds is None else rounds
     recipe, constraints = read_recipe(_SEARCH), constrain(table, NO_KNOWLEDGE)
     clock, progress = Clock(within=context.clock), context.clock.progress
