@@ -24,7 +24,7 @@ def shuffled(name, rng):
 
 
 def outcome(result):
-    step = result.stats["steps"][0]
+    step = result.stats["steps"][-1]
     gap = "none known" if result.bound is None else f"{result.bound - result.score:.2f}"
     return f"{step['parent_sets']:,}", f"{result.score:.3f}", gap, step["stopped"]
 
@@ -86,7 +86,6 @@ def memory(seed):
         ("pigs", 1000, "exact", "bic", 6),
         ("munin", 1000, "exact", "bdeu", 4),
         ("alarm", 500, "exact", "loglik", 10),
-        ("alarm", 500, "branch-and-bound", "bdeu", 3),
     ):
         frame = fresh_sample(name, rows, seed)[0]
         stats = razorbn.learn(frame, recipe, score=score, max_parents=limit).stats

@@ -137,7 +137,7 @@ class _Builder:
                 return False
             self._set_limit()
             counts, singly, by_totals = self._count(math.inf)
-        opens = self.size + 1 < self.depths.max()
+        opens = self.size + 1 < int(self.depths.max())
         if opens and sum(counts) * (12 + 2 * self.size) > self.memory / 4:
             opens, self.stopped = False, OUT_OF_MEMORY if self._asked_for(self.size + 2) else None
         if self.stopped or not sum(counts) or not self._score(counts, singly, by_totals, opens):

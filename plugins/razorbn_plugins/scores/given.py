@@ -1,7 +1,5 @@
 """The score of a file that lists local scores in place of rows."""
 
-import functools
-import math
 from typing import ClassVar
 
 import attrs
@@ -24,16 +22,19 @@ class Given(Score):
 
     def bind(self, table: Table, request: Request) -> Callback:
         assert isinstance(table, ScoredTable)
-        sets = table.families
-
-        @functools.cache
-        def listed(child: int) -> dict[frozenset[int], float]:
-            rows = np.arange(sets.offsets[child], sets.offsets[child + 1])
-            return dict(zip(map(frozenset, sets.parents(rows)), sets.scores[rows], strict=True))
+        sets, variables = table.families, len(table.names)
 
         def answer() -> None:
-            child, parents = request.target, frozenset(request.given[: request.size].tolist())
-            for at, other in enumerate(request.others[: request.count].tolist()):
-                request.values[at] = listed(child).get((parents ^ {other}) - {child}, -math.inf)
+            child, given = request.target, request.given[: request.size]
+            block = slice(sets.offsets[child], sets.offsets[child + 1])
+            members, sizes, scores = sets.members[block], sets.sizes[block], sets.scores[block]
+            shared = np.bincount(given, minlength=variables + 1)[members].sum(axis=1)
+            differences = sizes + len(given) - 2 * shared
+            # Two sets that differ in one parent differ by that parent in their sums.
+            sums = members.sum(axis=1) - variables * (members.shape[1] - sizes)
+            near = np.flatnonzero(differences <= 1)
+            values = np.full(variables, -np.inf)
+            values[np.where(differences[near], abs(sums[near] - given.sum()), child)] = scores[near]
+            request.values[: request.count] = values[request.others[: request.count]]
 
         return Callback.python(answer)

@@ -163,7 +163,7 @@ def _top(heap: _Heap, values: Floats, taken: Bools) -> int:
                 break
             nodes[at], at = nodes[below], below
         nodes[at] = node
-    return nodes[0] if heap.size else -1  # type: ignore[no-any-return]
+    return nodes[0] if heap.size else -1
 
 
 @routine

@@ -15,7 +15,7 @@ from razorbn.compiled import Bools, Floats, Ints, Ints2, Longs, kernel
 from razorbn_plugins.parent_sets.sets import ParentSets
 from razorbn_plugins.solvers.pool import Bytes2, Pool
 
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     "output_flag": False,
     "presolve": "off",
     "solver": "simplex",

@@ -17,7 +17,9 @@ from razorbn_plugins.parent_sets.sets import ParentSets, as_members
 from razorbn_plugins.solvers import claims, cycles, dynamic, parts
 from razorbn_plugins.solvers.parts import Part
 from razorbn_plugins.solvers.progress import Progress
+from razorbn_plugins.strategies.hill_climbing import HillClimbing
 
+_LONG_LISTING = 1e8
 _QUICK_TABLE = 1e7  # the work of a small branch-and-cut
 _PATIENCE = 3  # most cutting ends long before a table would, so it gets several times the work
 _UNWATCHED_TABLE = 2e8  # so little work that no graph is needed in the meantime
@@ -50,13 +52,13 @@ class Solver(Strategy):
         problem.stats["stopped"] = "skipped"
         if may_skip and likely_work(problem) > work:
             return found
+        start = self._start(problem, found)
         cache = build_parent_sets(
             problem, None if self.work is None else work * (1 if may_skip else 0.5)
         )
         problem.stats.update(parent_sets=len(cache.sets), parent_limit=cache.limit)
         if may_skip and (cache.stopped or cache.limit is not None):
             return found
-        start = self.start.graph(problem, found)
         sets = _with_start(problem, cache, start)
         order = parts.feasible_order(sets, np.array(start.order))
         progress = Progress(
@@ -78,6 +80,13 @@ class Solver(Strategy):
         return claims.conclude(
             problem, found.with_graph(dag), cache, progress, sets is not cache.sets
         )
+
+    def _start(self, problem: Problem, found: Findings) -> DAG:
+        """Before a listing that may not finish, climb, so as to have a fair graph in any case."""
+        has_nothing = found.dag is None and self.start == Start() and not problem.restricted_by
+        if has_nothing and likely_work(problem) > _LONG_LISTING:
+            found = HillClimbing().run(problem, found)
+        return self.start.graph(problem, found)
 
 
 def _with_start(problem: Problem, cache: Cache, start: DAG) -> ParentSets:

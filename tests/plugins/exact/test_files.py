@@ -71,6 +71,13 @@ def test_a_score_file_obeys_knowledge_and_other_recipes(tmp_path):
         razorbn.learn(path, knowledge={"required": [["c", "a"]]})
 
 
+def test_a_variable_need_not_list_the_empty_set(tmp_path):
+    result = razorbn.learn(
+        write(tmp_path, "full.jkl", "3\na 1\n-1 2 b c\nb 1\n-2 1 c\nc 1\n-3 0\n")
+    )
+    assert (result.score, result.optimal) == (-6, True)
+
+
 def test_written_scores_give_the_tables_optimum(tmp_path):
     header, rows = SEVEN.read_text().split("\n", 1)
     names = ["two words", "#1", "50%20", "é", "0", "semi;colon", "plain"]

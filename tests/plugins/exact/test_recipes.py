@@ -29,7 +29,7 @@ def test_gobnilps_optima_are_proven(row):
     result = razorbn.learn(frame, "exact", score=row["score"], max_parents=int(row["max_parents"]))
     assert result.optimal
     assert result.score == pytest.approx(float(row["optimum"]), abs=1e-6)
-    assert result.stats["steps"][0]["parent_sets"] == int(row["parent_sets_kept"])
+    assert result.stats["steps"][-1]["parent_sets"] == int(row["parent_sets_kept"])
     assert result.scope == f"graphs with at most {row['max_parents']} parents per variable"
 
 
@@ -54,8 +54,10 @@ def test_the_optimum_is_the_best_of_all_dags():
 
 
 def test_a_limit_that_nobody_asked_for_is_stated():
-    result = razorbn.learn(drawn_table(12, 2000, 7), "exact", settings={"exact.work": 2e6})
-    limit = result.stats["steps"][0]["parent_limit"]
+    result = razorbn.learn(
+        drawn_table(12, 2000, 7), "exact", settings={"steps": [{"use": "exact", "work": 2e6}]}
+    )
+    limit = result.stats["steps"][-1]["parent_limit"]
     assert result.scope == f"graphs with at most {limit} parents per variable"
     (note,) = result.notes
     assert f"up to {limit} parents" in note
@@ -87,7 +89,7 @@ def test_a_problem_beyond_the_memory_gets_a_graph_and_no_claim():
     table = drawn_table(120, 300, 3)
     result = razorbn.learn(table, "exact", max_parents=4, settings={"cache_megabytes": 16})
     assert (result.stats["stopped"], result.optimal, result.bound) == ("memory limit", False, None)
-    assert result.score > razorbn.score(razorbn.DAG(table.names), table, "bic")
+    assert result.score >= razorbn.learn(table, "hc", max_parents=4).score - 1e-9
     assert "not proven" in result.notes[0]
 
 
