@@ -16,6 +16,7 @@ from razorbn_plugins.formats.building import arcs_and_edges, make_graph
 from razorbn_plugins.formats.naming import respell
 
 _HEADERS = [("from", "to"), ("source", "target"), ("parent", "child"), ("cause", "effect")]
+_TITLE_ROWS = 10
 _DIRECTED = {"settled": True, "open": False, "": True}
 
 
@@ -48,22 +49,23 @@ def read_edges(text: str) -> DAG | CPDAG:
             rows = [[cell.strip() for cell in row] for row in reader if "".join(row).strip()]
         except csv.Error as error:
             raise GraphError(f"it is not an edge list: {error}") from None
-        header = [title.lower() for title in rows[0]] if rows else []
-        for tail, head in _HEADERS:
-            if tail in header and head in header:
-                return _graph(header, rows[1:], tail, head)
-    raise GraphError("it is no graph: an edge list's first line names the columns `from` and `to`")
+        for at, row in enumerate(rows[:_TITLE_ROWS]):
+            header = [title.lower() for title in row]
+            for tail, head in _HEADERS:
+                if tail in header and head in header:
+                    return _graph(header, [own for own in rows[at:] if own != row], tail, head)
+    raise GraphError("it is no graph: an edge list's header names the columns `from` and `to`")
 
 
 def _graph(header: list[str], rows: list[list[str]], tail: str, head: str) -> DAG | CPDAG:
     names, links = set(), {}
-    for number, cells in enumerate(rows, 2):
+    for number, cells in enumerate(rows, 1):
         if len(cells) != len(header):
-            raise GraphError(f"row {number} has {len(cells)} cells, and the header {len(header)}")
+            raise GraphError(f"edge {number} has {len(cells)} cells, and the header {len(header)}")
         row = dict(zip(header, cells, strict=True))
         direction = row.get("direction", "").lower()
         if not row[tail] or direction not in _DIRECTED:
-            raise GraphError(f"row {number} needs a `{tail}`, and a direction 'settled' or 'open'")
+            raise GraphError(f"edge {number} needs a `{tail}`, and a direction 'settled' or 'open'")
         names |= {row[tail], row[head]} - {""}
         if row[head]:
             links[row[tail], row[head]] = _DIRECTED[direction]

@@ -96,7 +96,7 @@ def _fitted(result: Result) -> dict[str, Any] | None:
 
 
 def _from_plain(document: dict[str, Any]) -> Any:
-    if document["format"] != FORMAT:
+    if structure(int, document["format"], "format") != FORMAT:
         raise GraphError(
             f"it has format {document['format']!r}, not {FORMAT}; upgrade razorbn to read it"
         )
