@@ -10,6 +10,7 @@ from razorbn.compiled.randomness import scramble
 from razorbn.inquiry import Inquiry
 from razorbn_plugins.inference.layout import Layout, layout_of
 
+_SALT = 1
 _BLOCK = 1024  # rows whose scratch stays in the first-level cache
 
 
@@ -42,13 +43,14 @@ def _draw_from_numbers(network: Network, table: Table, child: int, seed: int) ->
 def fill_barren(inquiry: Inquiry, was_pending: Bools) -> None:
     """Finish the rows just drawn, by drawing the blanks that have nothing observed below them."""
     drawn = was_pending & ~inquiry.pending & (inquiry.log_likelihoods > -np.inf)
-    whole = inquiry.completed
+    # Neither `sample` with this seed, nor another engine's rows, may get the same random numbers.
+    salted = np.random.default_rng([inquiry.seed, int(drawn.argmax()), _SALT])
+    whole, seed = inquiry.completed, int(salted.integers(2**63))
     if drawn.all():
-        fill_forward(inquiry.network, whole, inquiry.seed)
+        fill_forward(inquiry.network, whole, seed)
     elif drawn.any():
-        part = whole.take(np.flatnonzero(drawn))
-        # Another engine may draw other rows, which must not get the same numbers.
-        fill_forward(inquiry.network, part, inquiry.seed ^ (1 + int(drawn.argmax())) << 24)
+        part = whole.take(drawn)
+        fill_forward(inquiry.network, part, seed)
         whole.codes[:, drawn] = part.codes
         if whole.values is not None:
             whole.values[:, drawn] = part.values

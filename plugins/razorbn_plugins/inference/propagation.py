@@ -58,6 +58,9 @@ def propagate(arena: Arena, rows: Rows, varying: Ints, start: int, stop: int) ->
             continue
         rows.pending[row] = False
         _locate(arena, rows, row)
+        if rows.task == POSTERIOR and _is_one_bucket(plan, rows):
+            _normalise(arena, rows, row)
+            continue
         rows.log_likelihoods[row] = total = _collect(arena, rows.task == BEST)
         if total == -math.inf:
             continue
@@ -86,8 +89,8 @@ def _locate(arena: Arena, rows: Rows, row: int) -> None:
         base, child = plan.starts[factor], plan.sources[factor]
         if child >= 0:
             for member in range(layout.member_starts[child], layout.member_starts[child + 1]):
-                code = max(rows.codes[unsigned(layout.members[member]), row], 0)
-                base += code * layout.strides[member]
+                code = rows.codes[unsigned(layout.members[unsigned(member)]), unsigned(row)]
+                base += max(code, 0) * layout.strides[unsigned(member)]
         elif child == PROBE:
             cell = 0
             for at in range(len(rows.targets)):
@@ -95,6 +98,27 @@ def _locate(arena: Arena, rows: Rows, row: int) -> None:
                 cell = cell * layout.levels[target] + max(rows.codes[target, row], 0)
             base += cell
         arena.bases[factor] = base
+
+
+@inlined
+def _is_one_bucket(plan: Plan, rows: Rows) -> bool:
+    """Tell whether a lone target is the only blank that matters, as in most predictions."""
+    return len(rows.targets) == 1 and plan.factors > 1 and plan.sources[plan.factors - 2] == PROBE
+
+
+@inlined
+def _normalise(arena: Arena, rows: Rows, row: int) -> None:
+    """Read the posterior straight off the only bucket's product."""
+    shares, total = rows.probabilities[row], 0.0
+    for state in range(len(shares)):
+        product = 1.0
+        for factor in range(arena.plan.factors - 2):
+            at = arena.bases[factor] + state * arena.plan.own_strides[factor]
+            product *= arena.values[unsigned(at)]
+        shares[state], total = product, total + product
+    rows.log_likelihoods[row] = math.log(total)
+    for state in range(len(shares) if total else 0):
+        shares[state] /= total
 
 
 @inlined

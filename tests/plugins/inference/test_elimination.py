@@ -67,6 +67,14 @@ def test_imputed_rows_follow_the_posterior():
     assert shares == pytest.approx(expected, abs=0.008)
 
 
+def test_imputing_does_not_replay_the_sample_of_the_same_seed():
+    network = razorbn.random_network(2, 0, concentration=100)
+    table = network.sample(2000)
+    blanked = table.take(range(2000))
+    blanked.codes[1] = -1
+    assert (network.impute(blanked).codes[1] == table.codes[1]).mean() < 0.6
+
+
 def test_thousands_of_children_do_not_underflow():
     children = [f"c{at:04}" for at in range(3000)]
     dag = razorbn.DAG([*children, "root"], [("root", child) for child in children])
