@@ -20,7 +20,7 @@ from razorbn_plugins.inference.propagation import Arena, propagate
 
 _SMALL = 2**14  # cells that any row may use, and that an idle arena keeps for messages
 _KEPT = 2**20
-_ROWS_BETWEEN_LOOKS = 4096  # Ctrl-C is heard only between kernels
+_CELLS_BETWEEN_LOOKS = 2**26  # Ctrl-C is heard only between kernels
 
 _idle: weakref.WeakKeyDictionary[Network, list[Arena]] = weakref.WeakKeyDictionary()
 
@@ -30,7 +30,7 @@ class Elimination(Engine):
     """Variable elimination: exact wherever the blanks that matter are discrete."""
 
     cells: int = attrs.field(default=2**27, validator=[gt(0), le(2**31 - 1)])
-    """The most cells in one row's products. Memory is at most 8 bytes for each."""
+    """The most cells in one row's products. Memory is up to 10 bytes for each."""
     all_cells: float = attrs.field(default=2.0**31, validator=gt(0))
     """The most for all rows together, though each may have 16,384."""
 
@@ -51,7 +51,7 @@ class Elimination(Engine):
         before = inquiry.pending.copy() if inquiry.task == Task.DRAW else None
         while row < table.rows:
             arena.values[probe] = 1
-            stop = min(table.rows, row + _ROWS_BETWEEN_LOOKS)
+            stop = min(table.rows, row + 1 + int(_CELLS_BETWEEN_LOOKS / plan.most))
             if (row := propagate(arena, rows, varying, row, stop)) < stop:
                 tables = slice(plan.probe_start)
                 arena = _arena(plan, arena.values[tables], arena.beliefs[tables], plan.end * 5 // 4)

@@ -14,6 +14,7 @@ from razorbn_plugins.inference.regions import begin_row, next_region
 _ENUMERATE, _WEIGH, _GIBBS = range(3)
 _ENOUGH = 16  # effective draws, below which likelihood weighting gives way to Gibbs sampling
 _BURN_IN = 16
+_CUBE_PER_CONFIGURATION = 32**3  # one with more continuous blanks counts as several
 
 
 @struct
@@ -85,7 +86,8 @@ def _configurations(tally: Tally) -> int:
                     count *= layout.continuous[layout.children[edge]]
         else:
             count = min(count * layout.levels[variable], tally.configurations + 1)
-    return count if count <= tally.configurations and particle.size <= len(particle.factor) else 0
+    work = count * (1 if count == 1 else 1 + particle.size**3 // _CUBE_PER_CONFIGURATION)
+    return count if work <= tally.configurations and particle.size <= len(particle.factor) else 0
 
 
 @inlined

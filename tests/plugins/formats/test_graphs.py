@@ -85,7 +85,10 @@ def test_dot_takes_attributes_and_further_edges():
             "Graph Nodes:\na,b,c,d,e,(f)\n\nGraph Edges:\n1. a --> c dd\n2. c <-- b\n3. d --- e\n",
         ),
         ("a.csv", '"","from","to"\r\n1,a,c\r\n2,b,c\r\n3,d,e\r\n4,e,d\r\n\r\n5,f,\r\n'),
-        ("a.csv", "\ufeffsep=;\nMy graph\nSource; Target; Direction\na;c;\nb;c;settled\ne;d;open\nf;;\n"),
+        (
+            "a.csv",
+            "\ufeffsep=;\nMy graph\nSource; Target; Direction\na;c;\nb;c;settled\ne;d;open\nf;;\n",
+        ),
     ],
 )
 def test_graphs_as_others_write_them(tmp_path, name, text):
