@@ -27,6 +27,8 @@ _PATIENCE, _GAIN = 3, 0.1
 _STEPS_BETWEEN_LOOKS = 400
 _ROUNDS_PER_ROUNDING = 4
 _FIRST_SETS = 3
+_LARGEST_CUTOFF = 1e5  # HiGHS's tolerances are absolute, so larger losses get a larger unit
+_WORST_LOSS = 10  # times the most that a whole graph may lose
 _SLOTS, _SLOTS_PER_VARIABLE, _FEWEST_SLOTS_PER_VARIABLE = 1500, 8, 4
 _BYTES_PER_NODE = 400
 
@@ -60,7 +62,12 @@ class _Tree:
         sets = part.sets
         best = sets.scores[sets.offsets[:-1]]
         self.top = math.fsum(best)
-        self.lp = Relaxation(sets, best[sets.children] - sets.scores, pool, self.cutoff)
+        self.unit = max(1.0, (self.top - part.score) / _LARGEST_CUTOFF)
+        # A file may rule a set out by a huge number, which the simplex method could not hold.
+        losses = np.minimum(
+            (best[sets.children] - sets.scores) / self.unit, _WORST_LOSS * self.cutoff
+        )
+        self.lp = Relaxation(sets, losses, pool, self.cutoff)
         lasts = sets.offsets[1:] - 1
         firsts = np.minimum(sets.offsets[:-1, None] + np.arange(_FIRST_SETS), lasts[:, None])
         self.lp.add_columns(np.unique([*firsts.ravel(), *part.rows, *lasts]))
@@ -71,7 +78,7 @@ class _Tree:
     @property
     def cutoff(self) -> float:
         """A graph is worth finding if it loses less than this."""
-        return self.top - self.part.score - self.part.tolerance
+        return (self.top - self.part.score - self.part.tolerance) / self.unit
 
     def search(self) -> None:
         bound = self._tighten(0.0, at_root=True)
@@ -88,7 +95,8 @@ class _Tree:
 
     def _goes_on(self, bound: float) -> bool:
         """Report, given the bound of the node in hand, and tell whether to go on."""
-        self.part.tighten(self.top - min(bound, self.waiting[0].bound if self.waiting else bound))
+        least = min(bound, self.waiting[0].bound) if self.waiting else bound
+        self.part.tighten(self.top - self.unit * least)
         work, self.lp.work = self.lp.work, 0.0
         self.work_left -= work
         if len(self.waiting) * (_BYTES_PER_NODE + len(self.lp.sets) / 8) > self.progress.memory / 2:

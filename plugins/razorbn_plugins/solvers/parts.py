@@ -21,9 +21,13 @@ class Part:
         self.sets, self.origins = sets, origins
         """For each row of `sets`, its row in the whole problem."""
         self.bound = math.fsum(sets.scores[sets.offsets[:-1]])
-        self.tolerance = 1e-7 + 1e-13 * abs(self.bound)
         self.score, self.rows, self.order = -math.inf, sets.offsets[:-1], order
         self.offer(order)
+
+    @property
+    def tolerance(self) -> float:
+        """A graph that is better by less than this, which rounding could explain, is not sought."""
+        return 1e-7 + 3e-13 * abs(self.score)
 
     @property
     def solved(self) -> bool:

@@ -61,9 +61,10 @@ class Solver(Strategy):
             return found
         sets = _with_start(problem, cache, start)
         order = parts.feasible_order(sets, np.array(start.order))
+        hurried = cache.stopped or problem.clock.expired()
         progress = Progress(
             problem,
-            self.divide(sets, order),
+            [parts.whole(sets, order)] if hurried else self.divide(sets, order),
             rounds=self.rounds,
             gap=self.gap,
             work=work - cache.work,

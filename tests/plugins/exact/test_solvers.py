@@ -78,6 +78,16 @@ def test_branching_alone_finishes_without_any_cut(seed, monkeypatch):
     assert result.score == pytest.approx(best_score(as_families(sets)))
 
 
+@pytest.mark.parametrize(("scale", "shift"), [(1e-3, 0), (1e11, 0), (1, -1e8), (1e4, 1e6)])
+def test_the_size_of_the_scores_does_not_matter(scale, shift):
+    sets = random_sets(12, 20, 2)
+    sets = ParentSets(sets.offsets, sets.scores * scale + shift, sets.members)
+    sets = sets.plus([0], np.array([-1e90]), as_members([range(1, 12)], 12))
+    result = solve(sets, "branch-and-cut", work=2e9)
+    assert result.optimal
+    assert result.score == pytest.approx(solve(sets, "dynamic-programming").score, rel=1e-12)
+
+
 def test_no_cut_removes_a_dag(monkeypatch):
     cuts, add = [], Pool.add
 
