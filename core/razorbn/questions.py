@@ -96,6 +96,7 @@ def most_probable(
     table = _situation(network, evidence, do)
     inquiry = ask(Task.BEST, network, table, engine, seed)
     given = _check_possible(network, table, evidence, do, inquiry)
+    given += observed_log_likelihoods(network, table)[0]
     best = inquiry.completed
     explanation = MostProbable(
         (name, states[best.codes[at, 0]] if states else np.asarray(best.values)[at, 0].item())
@@ -168,8 +169,8 @@ def _situation(network: Network, evidence: Assignment, do: Assignment, rows: int
 def _check_possible(
     network: Network, table: Table, evidence: Assignment, do: Assignment, answered: Inquiry
 ) -> float:
-    """Return the evidence's log-likelihood, or raise with a part that is enough to rule it out."""
-    total, margin = _evidence_log_likelihood(network, table)
+    """Return the log-likelihood of the blanks' families, or name what rules the evidence out."""
+    total, margin = _blanks_log_likelihood(network, table)
     if total > -np.inf and answered.log_likelihoods[0] > -np.inf:
         return total
     if total > -np.inf or margin:
@@ -179,25 +180,30 @@ def _check_possible(
     needed = dict(evidence)
     for name in sorted(evidence):
         rest = {key: value for key, value in needed.items() if key != name}
-        if _evidence_log_likelihood(network, _situation(network, rest, do)) == (-np.inf, 0):
+        if _blanks_log_likelihood(network, _situation(network, rest, do)) == (-np.inf, 0):
             needed = rest
     which = " with ".join(f"{name} = {value}" for name, value in needed.items())
     under = " under this intervention" if do else ""
     raise DataError(f"the evidence is impossible: {which} has probability zero{under}")
 
 
-def _evidence_log_likelihood(network: Network, table: Table) -> tuple[float, float]:
-    if (observed := observed_log_likelihoods(network, table)[0]) == -np.inf:
-        return observed, 0.0
+def _blanks_log_likelihood(network: Network, table: Table) -> tuple[float, float]:
+    if observed_log_likelihoods(network, table, zeros_only=True)[0] == -np.inf:
+        return -np.inf, 0.0
     inquiry = ask(Task.LIKELIHOOD, network, table, None, 0)
-    return observed + inquiry.log_likelihoods[0], inquiry.margins[0]
+    return inquiry.log_likelihoods[0], inquiry.margins[0]
 
 
-def observed_log_likelihoods(network: Network, table: Table) -> Floats:
-    """Sum, for each row, the families that hold no blank and whose child was not set."""
+def observed_log_likelihoods(network: Network, table: Table, *, zeros_only: bool = False) -> Floats:
+    """Sum, for each row, the families that hold no blank and whose child was not set.
+
+    The families with zeros are enough to tell which rows are impossible.
+    """
     codes, totals = table.codes, np.zeros(table.rows)
     gaps, present = (codes.min(axis=1) < 0).tolist(), (codes.max(axis=1) >= 0).tolist()
-    for child in itertools.compress(range(len(present)), present):
+    for child in itertools.compress(
+        range(len(present)), network.has_zeros if zeros_only else present
+    ):
         family = [*network.dag.parent_numbers[child], child]
         if not all(present[member] for member in family):
             continue
