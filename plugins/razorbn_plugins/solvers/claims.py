@@ -18,7 +18,8 @@ def conclude(
     """Add the bound, the proof and their scope. `widened`: the start's families were added."""
     assert found.dag is not None
     optimal = progress.solved and not cache.stopped
-    stopped = cache.stopped or ("optimum proven" if optimal else progress.stopped)
+    proven = "optimum proven" + " for the completed table" * ("missing" in problem.table.kinds)
+    stopped = cache.stopped or (proven if optimal else progress.stopped)
     problem.stats["stopped"] = stopped
     if stopped == OUT_OF_MEMORY:
         problem.note(
