@@ -92,6 +92,7 @@ def conform(
     shape = len(names), len(next(iter(found.values())).cells)
     codes = np.full(shape, -1, np.int16)
     values = None if all(states) else np.zeros(shape)
+    matched: dict[Any, list[int]] = {}
     for variable, (name, own) in enumerate(zip(names, states, strict=True)):
         column, marks = found.get(name), marks_for(name, missing)
         if values is not None and not own:
@@ -101,7 +102,11 @@ def conform(
             codes[variable] = _bins(column, own, cuts[name], marks)
         elif column is not None:
             column = column.labelled()
-            column.recode(with_states(Inspection(column, marks), own).codes, codes[variable])
+            used = column.used()  # many columns have the same labels and states
+            key = (*map(repr, column.labels or ()), used, column.declared, marks, tuple(own))
+            if key not in matched:
+                matched[key] = with_states(Inspection(column, marks, None, used), own).codes
+            column.recode(matched[key], codes[variable])
     stored = {name: tuple(points) for name, points in cuts.items() if name in names}
     table = Table(
         tuple(names), tuple(map(tuple, states)), codes, values, cuts=stored, missing=missing

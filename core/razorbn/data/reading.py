@@ -152,7 +152,8 @@ class _Reader:
             raise DataError("; ".join(["no column is left to learn from", *notes]))
         shape = len(kept), len(kept[0][0].cells)
         codes = np.zeros(shape, np.int16)
-        values = None if all(decision.states for _, decision in kept) else np.zeros(shape)
+        numeric = sum(not decision.states for _, decision in kept)
+        values = (np.empty if numeric == len(kept) else np.zeros)(shape) if numeric else None
         for variable, (column, decision) in enumerate(kept):
             if values is None or decision.states:
                 column.recode(decision.codes, codes[variable])
