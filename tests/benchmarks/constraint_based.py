@@ -24,6 +24,7 @@ from harness import (
 from razorbn_plugins.tests.chi_square import log_tails
 from razorbn_plugins.tests.expectation import expected_counts
 
+NO_LIMITS = {"pc": {"pc.budget": 10**9}, "mmhc": {"mmpc.budget": 10**9, "mmpc.max_rank": 24}}
 START_AND_REPEATS = 7  # seconds that a peer may take besides its last call
 
 
@@ -121,7 +122,8 @@ def measure(recipe, name, seed, rivals, limit):
         *(1000 * time if arcs else f"over {limit} s" for time, arcs in runs.values()),
         fastest / seconds,
         fastest / timed(frame.astype(str))[0],
-        fastest / timed(frame, test=NumpyG2())[0] if name != "pigs" else "",
+        fastest / timed(frame, test=NumpyG2())[0],
+        fastest / timed(frame, settings=NO_LIMITS[recipe])[0] if name != "pigs" else "not run",
         " / ".join(
             "{} ({})".format(*wrong[tool]) if tool in wrong else "-" for tool in ("razorbn", *runs)
         ),
@@ -140,7 +142,7 @@ def main():
     for recipe in options.recipes:
         rivals = installed_peers(recipe)
         times = [f"{tool} ms" for tool in ("razorbn", *rivals)]
-        speed_ups = ["Speed-up", "From text columns", "With a NumPy test"]
+        speed_ups = ["Speed-up", "From text columns", "With a NumPy test", "Without limits"]
         show_header(recipe, *times, *speed_ups, "Wrong edges (distance)")
         runs = {
             name: measure(recipe, name, options.seed, rivals, options.limit)
