@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import importlib.metadata
+import inspect
 import logging
 import pkgutil
 from collections.abc import Callable, Iterator
@@ -55,6 +56,16 @@ def _package_of(point: importlib.metadata.EntryPoint) -> str:
 @functools.cache
 def _name_of(distribution: importlib.metadata.Distribution) -> str:
     return distribution.name  # parses the package's whole README
+
+
+def _undeclared_fields(cls: type) -> list[str]:
+    """List the annotations of a class that attrs has not seen, and that no base class explains."""
+    own = {} if "__attrs_attrs__" in vars(cls) else inspect.get_annotations(cls)
+    return [
+        name
+        for name, hint in own.items()
+        if "ClassVar" not in str(hint) and not any(hasattr(base, name) for base in cls.__bases__)
+    ]
 
 
 class Registry(Generic[T]):
@@ -121,6 +132,11 @@ class Registry(Generic[T]):
             raise PluginError(
                 f"the {self.kind} {name!r} of {origin} must be a subclass of "
                 f"{self.protocol.__name__}"
+            )
+        if self.protocol and (fields := _undeclared_fields(component)):
+            raise PluginError(
+                f"the {self.kind} {name!r} of {origin} has the fields {listing(fields)}; to make "
+                "them settings, put @attrs.frozen directly above the class"
             )
         return component
 

@@ -78,3 +78,10 @@ def test_mistakes_leave_nothing_behind(tmp_path, text, message):
     with pytest.raises(RazorbnError, match=message):
         razorbn.load_plugin(tmp_path / "bad.py")
     assert "flat" not in razorbn.scores.names()
+
+
+def test_fields_without_attrs_are_not_silently_ignored(tmp_path):
+    (tmp_path / "bare.py").write_text(DECORATED.format(cost=1).replace("@attrs.frozen\n", ""))
+    razorbn.load_plugin(tmp_path / "bare.py")
+    with pytest.raises(RazorbnError, match="has the fields 'cost'; to make them settings"):
+        razorbn.scores.get("flat")

@@ -31,6 +31,10 @@ def tell(shared, item, clock):
     time.sleep(0.03)
     return item, os.getpid(), shared
 
+def mark(shared, item, clock):
+    time.sleep(0.03)
+    return vars(shared[1]).setdefault("copy", uuid.uuid4())
+
 def wait(shared, item, clock):
     while item and not clock.expired():
         time.sleep(0.01)
@@ -71,6 +75,14 @@ def test_each_item_is_answered_and_each_worker_has_one_copy(executor):
     assert "".join(answers[at][0] for at in range(12)) == "abcdefghijkl"
     workers = {pid for _, pid, _ in answers.values()}
     assert len({copy for *_, copy in answers.values()}) == len(workers) == 1 + executor.remote
+
+
+def test_a_table_travels_once_for_all_the_maps_of_a_run(client):
+    table = drawn_table(3, 50, 0)
+    with executor_for(client).opened() as session:
+        maps = [dict(spread(session, "mark", (level, table), range(8))) for level in range(3)]
+    assert len({copy for answers in maps for copy in answers.values()}) == 2
+    assert not [name for name in client.cluster.scheduler.worker_plugins if "razorbn" in name]
 
 
 def test_the_clock_ends_work_and_drops_its_answers(executor):

@@ -142,9 +142,25 @@ def test_samples_keep_their_truth_and_hold_out_other_rows():
     assert math.isclose(*scores)
     assert plain.truth.parent_numbers != renamed.truth.parent_numbers
     assert not np.array_equal(plain.held_out.codes, plain.training.codes[:, :50])
-    table = attrs.evolve(drawn_table(3, 100, 0), weights=np.arange(100.0))
+    table = attrs.evolve(drawn_table(3, 100, 0), weights=np.arange(100) + 0.5)
     split = SampledTable(table, 20, None).draw(80, 0)
-    assert sorted([*split.training.weights, *split.held_out.weights]) == list(range(100))
+    assert sorted([*split.training.weights, *split.held_out.weights]) == table.weights.tolist()
+    counts = razorbn.read_table({"a": ["x", "y"], "n": [600, 400]}, razorbn.Columns(weight="n"))
+    training, held_out, _ = SampledTable(counts, 200, None).draw(800, 0)
+    assert (training.sample_size, list(training.weights + held_out.weights)) == (800, [600, 400])
+
+
+def test_an_untidy_table_with_knowledge(tmp_path):
+    table = {"file": WORKED / "survey.csv", "knowledge": {"max_parents": 0}}
+    binning = {"extends": "hc", "name": "bins", "transforms": ["quantile"]}
+    design = {"tables": [table], "seeds": 1, "recipes": ["hc", binning], "plots": []}
+    report = run_experiment(design | {"memory": False}, tmp_path, jobs=1)
+    assert [(row["rows"], row["arcs"], row["binned"]) for row in report.results] == [
+        (1600, 0, None),
+        (1600, 0, 1),
+    ]
+    tested = {row["measure"]: row["p"] is not None for row in report.summary}
+    assert (tested["arcs"], tested["score"], tested["held_out_loglik"]) == (True, False, False)
 
 
 def test_only_changed_cells_are_run_again(tmp_path):
@@ -236,6 +252,8 @@ def test_an_ended_run_resumes(tmp_path, monkeypatch, scratch_registries, ending,
         ({"recipes": ["hc", "tabo"]}, "recipes.1: unknown recipe 'tabo'"),
         ({"settings": {"score.ess": [1]}}, "recipes.0: score.ess: unknown key"),
         ({"settings": {"score": []}}, "one or more values"),
+        ({"recipes": [{"extends": "hc", "columns.drop": "a"}]}, "give this under `tables`"),
+        ({"networks": [{"file": NETWORK, "knowledge": {"tiers": [["Q"]]}}]}, "variable 'Q'"),
         ({"baseline": "pc"}, "baseline: unknown recipe"),
     ],
 )

@@ -1,5 +1,6 @@
 """What an executor is: the place where independent pieces of work run."""
 
+import contextlib
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Protocol, Self, TypeVar
@@ -24,6 +25,10 @@ class Executor(Protocol):
     def connecting_to(cls, scheduler: Any) -> Self | None:
         """Return an executor if `scheduler` is an address or a client of this kind."""
         return None
+
+    def opened(self) -> contextlib.AbstractContextManager["Executor"]:
+        """Give the executor for one run, whose maps may share a connection and its tables."""
+        return contextlib.nullcontext(self)
 
     @abstractmethod
     def map(

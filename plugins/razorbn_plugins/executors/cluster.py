@@ -47,11 +47,15 @@ class Dask(Executor):
         clock: Clock,
         threads: int,
     ) -> Iterator[tuple[int, Answer]]:
-        from razorbn_plugins.executors.dask_job import run_job
+        with self.opened() as session:
+            yield from session.map(function, shared, items, clock=clock, threads=threads)
 
-        if items and not clock.expired():
-            with self._client() as client:
-                yield from run_job(client, function, shared, items, clock, self.timeout)
+    @contextlib.contextmanager
+    def opened(self) -> Iterator[Executor]:
+        from razorbn_plugins.executors.dask_session import Session
+
+        with self._client() as client, contextlib.ExitStack() as held:
+            yield Session(client, self.timeout, held)
 
     def _client(self) -> contextlib.AbstractContextManager[Any]:
         from distributed import Client

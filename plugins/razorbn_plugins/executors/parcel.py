@@ -1,10 +1,12 @@
 """Objects packed for another process, with the local plugins that they may need."""
 
+import io
 import os
 import pickle
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,21 @@ from razorbn.errors import PluginError
 from razorbn.local_plugins import Source
 from razorbn.registry import Entry, by_plural, registries
 
-_unpacking = threading.Lock()
+_unpacking = threading.RLock()
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    apart: Any
+
+    def persistent_id(self, value: Any) -> Any:
+        return self.apart and self.apart(value)
+
+
+class _Unpickler(pickle.Unpickler):
+    fetch: Any
+
+    def persistent_load(self, name: str) -> Any:
+        return self.fetch(name)
 
 
 @attrs.frozen
@@ -33,16 +49,19 @@ class Parcel:
     """The kind, in the plural, and the name of each local component."""
     pickled: bytes
 
-    def unpack(self) -> Any:
+    def unpack(self, fetch: Callable[[str], Any] | None = None) -> Any:
+        """Return the content. `fetch` gives each object that was sent apart, by its name."""
         if self.version != razorbn.__version__:
             raise PluginError(
                 f"a worker has razorbn {razorbn.__version__}, and you have {self.version}"
             )
+        unpickler = _Unpickler(io.BytesIO(self.pickled))
+        unpickler.fetch = fetch
         with _unpacking:
             registries()
             self._run_sources()
             try:
-                entries, content = pickle.loads(self.pickled)
+                entries, content = unpickler.load()
             except (ImportError, AttributeError) as error:
                 raise PluginError(
                     f"a worker lacks code that this job needs ({error}); install the same "
@@ -63,8 +82,11 @@ class Parcel:
             local_plugins.run_source(module, source)
 
 
-def pack(content: Any) -> Parcel:
-    """Pack an object with all that has been registered in this process."""
+def pack(content: Any, apart: Callable[[Any], str | None] | None = None) -> Parcel:
+    """Pack an object with all that has been registered in this process.
+
+    `apart` names each object within it that travels by other means.
+    """
     entries: dict[tuple[str, str], Entry] = {
         (plural, name): offers[0]
         for plural, registry in by_plural.items()
@@ -73,11 +95,13 @@ def pack(content: Any) -> Parcel:
     }
     modules = dict.fromkeys([*local_plugins.sources, *(entry.origin for entry in entries.values())])
     sources = {name: source for name in modules if (source := _source_of(name))}
+    pickler = _Pickler(pickled := io.BytesIO())
+    pickler.apart = apart
     try:
-        pickled = cloudpickle.dumps((list(entries.values()), content))
+        pickler.dump((list(entries.values()), content))
     except (pickle.PicklingError, TypeError) as error:
         raise PluginError(f"this job cannot be sent to a worker: {error}") from error
-    return Parcel(razorbn.__version__, sources, list(entries), pickled)
+    return Parcel(razorbn.__version__, sources, list(entries), pickled.getvalue())
 
 
 def start_python(arguments: list[str], **variables: str) -> subprocess.Popen[bytes]:

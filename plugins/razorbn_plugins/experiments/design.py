@@ -46,6 +46,7 @@ class NetworkEntry:
     random: RandomNetwork | None = None
     name: str = ""
     rows: tuple[int, ...] = _sizes()
+    knowledge: Any = None
 
     def __attrs_post_init__(self) -> None:
         if (self.file is None) == (self.random is None):
@@ -59,6 +60,7 @@ class TableEntry:
     file: Any
     name: str = ""
     rows: tuple[int, ...] = _sizes()
+    knowledge: Any = None
     truth: Any = None
     columns: Columns = attrs.field(factory=Columns)
 

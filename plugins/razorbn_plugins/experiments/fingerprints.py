@@ -54,6 +54,8 @@ class Fingerprints:
                 yield from self._parts(value.py_func)
             elif " at 0x" not in repr(value):
                 yield repr(value)
+            else:
+                yield from self._parts(getattr(value, "__dict__", None))
 
     def _definition(self, defined: Any) -> str:
         """Digest the files of a class's or function's package, or else its own code."""

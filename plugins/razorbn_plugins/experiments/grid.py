@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
+from razorbn import Columns
 from razorbn.errors import RazorbnError, RecipeError, listing, unknown
 from razorbn.recipe import Recipe, read_recipe
 from razorbn.settings import unstructure
@@ -50,6 +51,8 @@ def list_variants(experiment: Experiment, folder: Path) -> list[Variant]:
     for at, (entry, grid) in enumerate(zip(experiment.recipes, grids, strict=True)):
         try:
             recipe = read_recipe(entry.recipe, folder=folder)
+            if recipe.columns != Columns() or any(key.startswith("columns") for key in grid):
+                raise RecipeError("columns: all recipes see one table; give this under `tables`")
             for values in itertools.product(*grid.values()):
                 chosen = dict(zip(grid, values, strict=True))
                 texts = {key: _as_text(value) for key, value in chosen.items() if key in varied}

@@ -55,6 +55,7 @@ def measure(bench: Bench, cell: Cell, begin_run: Callable[[], None]) -> Outcome:
         result = razorbn.learn(
             attrs.evolve(sample.training),  # without what an earlier run has cached
             bench.recipes[cell.variant],
+            knowledge=bench.data[cell.source].knowledge,
             seed=cell.seed,
             threads=bench.threads,
             time_limit=bench.time_limit,
@@ -97,6 +98,8 @@ def _counts(result: Result) -> Outcome:
 
 def _quality(result: Result, truth: Any) -> Outcome:
     outcome: Outcome = {"arcs": len(result.dag.arcs), "score": result.score}
+    if result.table is not None and result.table.cuts:
+        outcome["binned"] = len(result.table.cuts)
     if result.bound is not None and result.score is not None:
         gap = max(0.0, result.bound - result.score)
         outcome |= {"bound": result.bound, "gap": gap, "optimal": int(result.optimal)}

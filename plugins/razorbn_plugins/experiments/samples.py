@@ -6,13 +6,18 @@ from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 import razorbn
-from razorbn import CPDAG, DAG, Network, Table
+from razorbn import CPDAG, DAG, Knowledge, Network, Table
+from razorbn.constraints import constrain
 from razorbn.errors import DataError, RazorbnError, RecipeError, listing, unknown
 from razorbn.files import suffix_of
+from razorbn.knowledge import NO_KNOWLEDGE, read_knowledge
 from razorbn.storage import read_graph
 from razorbn_plugins.experiments.design import Experiment, NetworkEntry, RandomNetwork, TableEntry
+
+_MOST_COUNTED = 10**9  # NumPy's limit for a hypergeometric draw
 
 
 class Sample(NamedTuple):
@@ -28,6 +33,7 @@ class SampledNetwork:
     network: Network | RandomNetwork
     held_out: int
     rename: bool
+    knowledge: Knowledge = NO_KNOWLEDGE
 
     def draw(self, rows: int, seed: int) -> Sample:
         own, training, held_out, names = np.random.SeedSequence(seed).generate_state(4).tolist()
@@ -49,11 +55,31 @@ class SampledTable:
     table: Table
     held_out: int
     truth: DAG | CPDAG | None
+    knowledge: Knowledge = NO_KNOWLEDGE
 
     def draw(self, rows: int, seed: int) -> Sample:
-        order = np.random.default_rng(seed).permutation(self.table.rows)
+        rng = np.random.default_rng(seed)
+        if (counts := _counts(self.table)) is not None:
+            out = rng.multivariate_hypergeometric(counts, self.held_out)
+            kept = rng.multivariate_hypergeometric(counts - out, rows)
+            return Sample(
+                self._counted(kept), self._counted(out) if self.held_out else None, self.truth
+            )
+        order = rng.permutation(self.table.rows)
         held_out = self.table.take(order[: self.held_out]) if self.held_out else None
         return Sample(self.table.take(order[self.held_out :][:rows]), held_out, self.truth)
+
+    def _counted(self, counts: NDArray[np.int64]) -> Table:
+        return attrs.evolve(self.table, weights=counts.astype(float)).take(counts > 0)
+
+
+def _counts(table: Table) -> NDArray[np.int64] | None:
+    """Return whole weights. Each stands for that many rows, which a split may part."""
+    if table.weights is None or (table.weights % 1).any():
+        return None
+    if table.sample_size >= _MOST_COUNTED:
+        raise DataError(f"cannot draw from counts that add up to {_MOST_COUNTED:,} or more")
+    return table.weights.astype(np.int64)
 
 
 class Source(NamedTuple):
@@ -89,7 +115,7 @@ def read_sources(experiment: Experiment, folder: Path, networks: Path | None) ->
         for at, entry in enumerate(entries):
             try:
                 if key == "networks":
-                    sources.append(_network(experiment, entry, networks or folder))
+                    sources.append(_network(experiment, entry, folder, networks or folder))
                 else:
                     sources.append(_table(experiment, entry, folder))
             except RazorbnError as error:
@@ -100,19 +126,24 @@ def read_sources(experiment: Experiment, folder: Path, networks: Path | None) ->
     return sources
 
 
-def _network(experiment: Experiment, entry: Any, folder: Path) -> Source:
+def _network(experiment: Experiment, entry: Any, folder: Path, networks: Path) -> Source:
     entry = NetworkEntry(file=entry) if isinstance(entry, str) else entry
     network = entry.random or entry.file
     if isinstance(network, str | os.PathLike):
-        network = razorbn.load(_find_network(folder, Path(network).expanduser()))
+        network = razorbn.load(_find_network(networks, Path(network).expanduser()))
     if not isinstance(network, Network | RandomNetwork):
         raise DataError(f"{entry.file} holds no probabilities to draw samples from")
     sizes = tuple(dict.fromkeys(entry.rows or experiment.rows))
     if not sizes:
         raise RecipeError("say how many `rows` to draw")
-    data = SampledNetwork(network, experiment.held_out_rows, experiment.rename)
+    knowledge = read_knowledge(_within(folder, entry.knowledge))
+    rename = experiment.rename and entry.knowledge is None
+    data = SampledNetwork(network, experiment.held_out_rows, rename, knowledge)
+    if entry.random:
+        razorbn.random_network(**attrs.asdict(entry.random, recurse=False))  # refuses wrong sizes
+    if entry.knowledge is not None:
+        constrain(data.draw(1, 0).training, knowledge)  # refuses what no graph can obey
     if random := entry.random:
-        razorbn.random_network(**attrs.asdict(random, recurse=False))  # refuses impossible sizes
         return Source(entry.name or f"random-{random.variables}-{random.arcs}", sizes, data)
     return Source(entry.name or _stem(entry.file, "network"), sizes, data)
 
@@ -140,11 +171,12 @@ def _find_network(folder: Path, given: Path) -> Path:
 def _table(experiment: Experiment, entry: Any, folder: Path) -> Source:
     entry = TableEntry(file=entry) if isinstance(entry, str) else entry
     table = razorbn.read_table(_within(folder, entry.file), entry.columns)
-    held_out = int(experiment.held_out_share * table.rows)
-    sizes = tuple(dict.fromkeys(entry.rows or experiment.rows or [table.rows - held_out]))
-    if max(sizes) > table.rows - held_out:
+    total = table.rows if _counts(table) is None else int(table.sample_size)
+    held_out = int(experiment.held_out_share * total)
+    sizes = tuple(dict.fromkeys(entry.rows or experiment.rows or [total - held_out]))
+    if max(sizes) > total - held_out:
         raise DataError(
-            f"cannot draw {max(sizes):,} rows: the table has {table.rows:,}, "
+            f"cannot draw {max(sizes):,} rows: the table has {total:,}, "
             f"of which {held_out:,} are held out"
         )
     truth = None
@@ -153,7 +185,9 @@ def _table(experiment: Experiment, entry: Any, folder: Path) -> Source:
         truth = read_graph(entry.truth if is_model_string else _within(folder, entry.truth))
         razorbn.compare(truth, DAG(table.names))  # refuses a graph over other variables
         truth = getattr(truth, "dag", truth)
-    data = SampledTable(table, held_out, truth)
+    knowledge = read_knowledge(_within(folder, entry.knowledge))
+    constrain(table, knowledge)  # refuses what no graph can obey
+    data = SampledTable(table, held_out, truth, knowledge)
     return Source(entry.name or _stem(entry.file, "table"), sizes, data)
 
 

@@ -90,7 +90,23 @@ class Study:
 
     def _same_score(self, group: Group) -> bool:
         own, other = (self.variants[each.variant] for each in (group, self._baseline(group)))
-        return own.recipe.score == other.recipe.score
+        return own.recipe.score == other.recipe.score and self._same_bins(group)
+
+    def _same_bins(self, group: Group) -> bool:
+        """The chance of a bin cannot be set against a density, or against that of another bin."""
+        own, other = (self._binned.get(each, set()) for each in (group, self._baseline(group)))
+        recipes = [
+            self.variants[at].recipe for at in (group.variant, self.baselines[group.variant])
+        ]
+        return own == other and (not own or recipes[0].transforms == recipes[1].transforms)
+
+    @functools.cached_property
+    def _binned(self) -> dict[Group, set[int]]:
+        counts = collections.defaultdict(set)
+        for cell, outcome in self.outcomes:
+            if "binned" in outcome:
+                counts[Group(cell.source, cell.rows, cell.variant)].add(outcome["binned"])
+        return counts
 
     @functools.cached_property
     def measures(self) -> list[str]:
@@ -145,6 +161,8 @@ class Study:
         rivals = self._values(baseline, name)
         seeds = [seed for seed in values if seed in rivals]
         comparable = name not in ("score", "bound", "gap") or self._same_score(group)
+        if name in ("held_out_loglik", "training_deviance", "held_out_deviance"):
+            comparable = self._same_bins(group)
         if baseline == group or not seeds or not comparable:
             return alone
         tested = "score" if name == "score_ratio" else name

@@ -1,4 +1,4 @@
-"""One `map` on a Dask cluster, as the client, the scheduler and each worker see it."""
+"""One run on a Dask cluster, as the client, the scheduler and each worker see it."""
 
 import concurrent.futures
 import contextlib
@@ -8,11 +8,14 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
+import attrs
 import distributed
 
 from razorbn.clock import Clock
+from razorbn.components.executor import Answer, Executor, Item, Shared
+from razorbn.data.table import Table
 from razorbn.errors import RazorbnError
 from razorbn_plugins.executors.parcel import Parcel, pack
 
@@ -21,8 +24,8 @@ _TASKS_PER_THREAD = 8
 """The most that are submitted at a time. Thousands take the scheduler a minute to cancel."""
 
 
-class _Job(distributed.WorkerPlugin):  # type: ignore[misc]
-    """What the tasks share. The scheduler gives it once to each worker, also to late ones."""
+class _Held(distributed.WorkerPlugin):  # type: ignore[misc]
+    """A table, or what a job's tasks share. The scheduler gives it once to each worker."""
 
     def __init__(self, parcel: Parcel) -> None:
         self.parcel = parcel
@@ -37,15 +40,18 @@ class _Job(distributed.WorkerPlugin):  # type: ignore[misc]
 
     def content(self) -> Any:
         with self._lock:
-            self._content = self._content or self.parcel.unpack()
+            plugins = distributed.get_worker().plugins
+            self._content = self._content or self.parcel.unpack(
+                lambda name: plugins[name].content()
+            )
         return self._content
 
 
 class _Sweeper(distributed.SchedulerPlugin):  # type: ignore[misc]
-    """Ends the job of a client that was killed, which frees its data."""
+    """Frees what workers hold for a client that was killed, which also ends its job."""
 
-    def __init__(self, job: str, client: str) -> None:
-        self.name, self.client = job, client
+    def __init__(self, name: str, client: str) -> None:
+        self.name, self.client = name, client
 
     def remove_client(self, scheduler: Any, client: str) -> None:
         if client == self.client:
@@ -63,29 +69,63 @@ def _work(at: int, name: str) -> tuple[int, Any]:
     raise distributed.Reschedule  # this worker is closing, or the job has been cancelled
 
 
-def run_job(
-    client: Any,
-    function: Callable[..., Any],
-    shared: Any,
-    items: Sequence[Any],
-    clock: Clock,
-    timeout: float,
-) -> Iterator[tuple[int, Any]]:
-    """Do the work of `Executor.map`."""
+@attrs.define(eq=False)
+class Session(Executor):
+    """Runs jobs through one client. A table stays on the workers until `held` is closed."""
+
+    remote: ClassVar[bool] = True
+
+    client: Any
+    timeout: float
+    held: contextlib.ExitStack
+    _tables: dict[Table, str] = attrs.field(factory=dict)
+
+    def map(
+        self,
+        function: Callable[[Shared, Item, Clock], Answer],
+        shared: Shared,
+        items: Sequence[Item],
+        *,
+        clock: Clock,
+        threads: int,
+    ) -> Iterator[tuple[int, Answer]]:
+        if not items or clock.expired():
+            return
+        pending: dict[str, Any] = {}
+        try:
+            with _holding(self.client, pack((function, shared, items), self._apart)) as name:
+                try:
+                    yield from _answers(self.client, name, len(items), pending, clock, self.timeout)
+                finally:
+                    if self.client.status == "running":
+                        self.client.cancel(list(pending.values()))
+        except distributed.KilledWorker:
+            raise RazorbnError("workers keep dying at one task; they may lack memory") from None
+        except (concurrent.futures.CancelledError, distributed.comm.CommClosedError) as error:
+            raise RazorbnError(f"the cluster dropped the job: {error}") from None
+
+    def _apart(self, value: Any) -> str | None:
+        if not isinstance(value, Table):
+            return None
+        if value not in self._tables:
+            self._tables[value] = self.held.enter_context(_holding(self.client, pack(value)))
+        return self._tables[value]
+
+
+@contextlib.contextmanager
+def _holding(client: Any, parcel: Parcel) -> Iterator[str]:
+    """Keep a parcel on every worker, those that join later too, under the name that is yielded."""
     name = f"razorbn-{uuid.uuid4().hex}"
-    job = _Job(pack((function, shared, items)))
-    pending: dict[str, Any] = {}
     try:
-        _register(client, job, name)
-        yield from _answers(client, name, len(items), pending, clock, timeout)
-    except distributed.KilledWorker:
-        raise RazorbnError("workers keep dying at one task; they may lack memory") from None
-    except (concurrent.futures.CancelledError, distributed.comm.CommClosedError) as error:
-        raise RazorbnError(f"the cluster dropped the job: {error}") from None
+        try:
+            client.register_plugin(_Sweeper(name, client.id), name=name)
+            client.register_plugin(_Held(parcel), name=name)
+        except ImportError as error:
+            raise RazorbnError(f"install razorbn on the scheduler and workers: {error}") from None
+        yield name
     finally:
         if client.status == "running":
             with contextlib.suppress(OSError, ValueError):  # the scheduler may have just gone
-                client.cancel(list(pending.values()))
                 client.unregister_worker_plugin(name)
                 client.unregister_scheduler_plugin(name)
 
@@ -114,11 +154,3 @@ def _answers(
         else:
             idle, count = False, count - 1
             yield pending.pop(key).result()
-
-
-def _register(client: Any, job: _Job, name: str) -> None:
-    try:
-        client.register_plugin(_Sweeper(name, client.id), name=name)
-        client.register_plugin(job, name=name)
-    except ImportError as error:
-        raise RazorbnError(f"install razorbn on the scheduler and each worker: {error}") from None
