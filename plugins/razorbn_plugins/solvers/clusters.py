@@ -7,10 +7,8 @@ have k or more.
 
 import graphlib
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from razorbn.compiled import (
     Bools,
@@ -27,9 +25,10 @@ from razorbn.compiled import (
 )
 from razorbn.compiled.randomness import Random, uniform
 from razorbn_plugins.parent_sets.sets import ParentSets
-from razorbn_plugins.solvers.pool import Cut
+from razorbn_plugins.solvers.pool import Bytes2, Cut
 
 _ORDERS = (1, 2, 3)
+_ENOUGH = 0.5  # clusters per variable, with which the higher orders can wait
 _STEPS = 30
 _PATIENCE = 5  # steps without a better cluster, once there is one
 _TENURE = 4
@@ -80,36 +79,39 @@ def cluster_cuts(
     )
     for order in _ORDERS:
         _search(search, order)
-        ranked = np.argsort(-search.merits, kind="stable")[: (search.merits > 0).sum()]
-        found = list({search.clusters[seed].tobytes(): seed for seed in ranked}.values())
-        clusters = list(search.clusters[found[:most]])
-        if order == 1 and not clusters:
+        ranked = np.argsort(-search.merits, kind="stable")[: np.count_nonzero(search.merits)]
+        found = {search.clusters[seed].tobytes(): seed for seed in ranked.tolist()}
+        clusters = search.clusters[list(found.values())[:most]]
+        if order == 1 and not found:
             clusters = _whole_cycle(used, shares)
-        for cluster in clusters:
-            row = np.zeros(len(sets), np.int8)
-            _write(sets.offsets, sets.members, cluster, order, row)
-            yield row, float(cluster.sum() - order)
+        rows = np.zeros((len(clusters), len(sets)), np.int8)
+        _write(sets.offsets, sets.members, clusters, order, rows)
+        yield from zip(rows, (clusters.sum(axis=1) - float(order)).tolist(), strict=True)
+        if len(found) > _ENOUGH * size:
+            return
 
 
-def _whole_cycle(used: ParentSets, shares: Floats) -> list[Bools]:
+def _whole_cycle(used: ParentSets, shares: Floats) -> Bools2:
     """Find a cycle among the sets that are wholly chosen, however long it is."""
     rows = np.flatnonzero(shares > 1 - 1e-6)
     graph = dict(zip(used.children[rows].tolist(), used.parents(rows), strict=True))
     try:
         graphlib.TopologicalSorter(graph).prepare()
     except graphlib.CycleError as error:
-        return [np.isin(np.arange(used.variables + 1), error.args[1])]
-    return []
+        return np.isin([np.arange(used.variables + 1)], error.args[1])
+    return np.zeros((0, used.variables + 1), np.bool_)
 
 
 @kernel
-def _write(offsets: Longs, members: Codes2, inside: Bools, order: int, row: NDArray[Any]) -> None:
-    for child in range(len(offsets) - 1):
-        for column in range(offsets[child], offsets[child + 1] if inside[child] else 0):
-            count = 0
-            for at in range(members.shape[1]):
-                count += inside[members[column, at]]
-            row[column] = count >= order
+def _write(offsets: Longs, members: Codes2, clusters: Bools2, order: int, rows: Bytes2) -> None:
+    for cut in range(len(rows)):
+        inside = clusters[cut]
+        for child in range(len(offsets) - 1):
+            for column in range(offsets[child], offsets[child + 1] if inside[child] else 0):
+                count = 0
+                for at in range(members.shape[1]):
+                    count += inside[unsigned(members[unsigned(column), at])]
+                rows[cut, column] = count >= order
 
 
 @routine

@@ -44,9 +44,9 @@ class Pool:
                 self._slots.pop(self._keys[slot], None)
                 self._slots[key], self._keys[slot], self.size = slot, key, max(self.size, slot + 1)
                 self.coefficients[slot], self.limits[slot] = row, limit
-                self.everywhere[slot] = everywhere
+                self.everywhere[slot], self.last_used[slot] = everywhere, self.time + 1
             slots.append(self._slots[key])
-            self.touch(slots[-1:])
+        self.touch(slots)
         return slots
 
     def touch(self, slots: list[int]) -> None:
