@@ -1,4 +1,4 @@
-"""Inference the slow, obvious way, to check engines against."""
+"""Small networks for tests, and inference the slow, obvious way to check engines against."""
 
 import itertools
 

@@ -54,7 +54,7 @@ class Prediction:
         if self.probabilities is None:
             return np.asarray(self.mean)
         states: NDArray[Any] = np.array(self.states, object)
-        return np.take(states, self.probabilities.argmax(axis=1), axis=0)
+        return np.asarray(states.take(self.probabilities.argmax(axis=1)))
 
     def to_table(self) -> Table:
         """Give the `values`, each probability or the deviation, and any margins."""
