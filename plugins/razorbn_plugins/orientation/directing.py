@@ -39,13 +39,19 @@ class Directing(PartialGraph):
         """Tell whether an undirected edge could become this arc, the limits aside."""
         if child not in self.undirected[parent] or not self.constraints.allowed[child, parent]:
             return False
-        reached: set[int] = set()
-        pending = [child] if self.parents[parent] else []
-        while pending and parent not in reached:
-            fresh = self.children[pending.pop()] - reached
-            reached |= fresh
-            pending += fresh
-        return parent not in reached
+        if not (self.children[child] and self.parents[parent]):
+            return True
+        # Search from both ends by turns: it is over as soon as either runs out.
+        below, above, down, up = {child}, {parent}, [child], [parent]
+        while down and up:
+            lower, higher = self.children[down.pop()] - below, self.parents[up.pop()] - above
+            below |= lower
+            above |= higher
+            if not (lower.isdisjoint(above) and higher.isdisjoint(below)):
+                return False
+            down += lower
+            up += higher
+        return True
 
     def direct(self, parent: int, child: int, reason: str, third: int | None = None) -> bool:
         """Make an undirected edge an arc if that can be done, and tell whether it could."""
@@ -89,12 +95,19 @@ class Directing(PartialGraph):
 
     def adjacent(self, a: int, b: int) -> bool:
         """While Meek's rules look at a variable, the ends of its unsure triples count as joined."""
-        return super().adjacent(a, b) or (min(a, b), max(a, b), self._middle) in self.unsure
+        return super().adjacent(a, b) or (
+            bool(self.unsure) and (min(a, b), max(a, b), self._middle) in self.unsure
+        )
 
     def propagate(self, edges: Iterable[Pair], reason: str) -> None:
         """Apply Meek's rules, beginning with `edges` in their order."""
         pending = list(edges)
         for edge in pending:
+            # Each rule needs an arc into one of the two ends.
+            if edge[1] not in self.undirected[edge[0]] or not (
+                self.parents[edge[0]] or self.parents[edge[1]]
+            ):
+                continue
             for a, b in (edge, edge[::-1]):
                 self._middle = a
                 if b in self.undirected[a] and self.implies(a, b) and self.direct(a, b, reason):

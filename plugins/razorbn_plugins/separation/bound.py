@@ -111,10 +111,10 @@ def lower_bound(
     """Bound the statistic of x and y given `subset[:size]` from below."""
     if size == 1:
         return strength[x, y] - min(strength[x, subset[0]], strength[y, subset[0]])  # type: ignore[no-any-return]
-    best = 0.0
+    best, own_key = 0.0, pair_key(x, y)
     for at in range(size):
         rest = set_key - scramble(subset[at])
-        own = abs(recall(memo, pair_key(x, y) + rest))
+        own = abs(recall(memo, own_key + rest))
         for end in range(2 * (best < own < np.inf)):
             lost = recall(memo, pair_key(y if end else x, subset[at]) + rest)
             if lost >= 0:

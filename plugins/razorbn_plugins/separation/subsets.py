@@ -78,8 +78,7 @@ def _sink(lineup: Lineup, at: int, end: int) -> None:
 
 
 @routine
-def member_at(lineup: Lineup, position: int) -> int:
-    """Return the candidate at a position. Set `ready` to 0 after filling the lineup."""
+def _sort_through(lineup: Lineup, position: int) -> None:
     members, keys = lineup.members, lineup.keys
     while lineup.ready <= position:
         last, best = lineup.count - 1 - lineup.ready, 0
@@ -91,4 +90,11 @@ def member_at(lineup: Lineup, position: int) -> int:
             _sink(lineup, at, last + 1)
         members[best], members[last] = members[last], members[best]
         lineup.ready += 1
-    return members[lineup.count - 1 - position]  # type: ignore[no-any-return]
+
+
+@inlined
+def member_at(lineup: Lineup, position: int) -> int:
+    """Return the candidate at a position. Set `ready` to 0 after filling the lineup."""
+    if lineup.ready <= position:
+        _sort_through(lineup, position)
+    return lineup.members[lineup.count - 1 - position]  # type: ignore[no-any-return]
