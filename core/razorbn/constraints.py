@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from razorbn.compiled import Bools2, Ints
+from razorbn.data.labels import tidy
 from razorbn.data.table import Table
 from razorbn.errors import GraphError, KnowledgeError, unknown
 from razorbn.graph import DAG, Arc
@@ -67,6 +68,7 @@ def constrain(table: Table, knowledge: Knowledge, max_parents: int | None = None
     numbers = dict(zip(table.names, range(size), strict=True))
 
     def number(key: str, name: str) -> int:
+        name = name if name in numbers else tidy(name)  # as the reader does
         if name in table.set_aside:
             raise KnowledgeError(
                 f"knowledge.{key}: the column {name!r} is no variable, as {table.set_aside[name]}"
@@ -114,5 +116,5 @@ def constrain(table: Table, knowledge: Knowledge, max_parents: int | None = None
                 f"the required arcs conflict with other knowledge or a limit: {breach}"
             )
         for parent, child in knowledge.required:
-            allowed[numbers[parent], numbers[child]] = False
+            allowed[number("required", parent), number("required", child)] = False
     return constraints

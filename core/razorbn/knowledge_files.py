@@ -11,8 +11,8 @@ from razorbn.errors import KnowledgeError, unknown
 
 _MOST_PAIRS = 4_000_000  # that tiers and groups may stand for
 _SECTIONS = ("addtemporal", "forbiddirect", "requiredirect", "forbiddengroup", "requiredgroup")
+_SEPARATORS = "\t,; "
 _TIER = re.compile(r"(\d+)([*-]*)")
-_FROM_TO = re.compile(r"""(?i)(""|)[,;\t ]*("?)(from|to)\2 *[,;\t ] *\2(to|from)\2[,;\t ]*""")
 _FORBIDS = re.compile(r"(?i)forbid|black|block|deny|exclu|banned|(\b|_)bl(\b|_)")
 
 Lines = list[tuple[int, str]]
@@ -27,13 +27,13 @@ def parse_listed(text: str, path: Path) -> dict[str, Any] | None:
     lines = _lines(text)
     if lines and lines[0][1].lower() == "/knowledge":
         return _tetrad(lines[1:], path)
-    if (lines and _FROM_TO.fullmatch(lines[0][1])) or path.suffix.lower() in (".csv", ".tsv"):
+    if (lines and _header(lines[0][1])) or path.suffix.lower() in (".csv", ".tsv"):
         return {"forbidden" if _FORBIDS.search(path.stem) else "required": parse_arcs(text, path)}
     return None
 
 
 def _lines(text: str) -> Lines:
-    numbered = enumerate(map(str.strip, text.splitlines()), 1)
+    numbered = enumerate(map(str.strip, text.replace("\N{NO-BREAK SPACE}", " ").splitlines()), 1)
     return [
         (at, line)
         for at, line in numbered
@@ -43,27 +43,37 @@ def _lines(text: str) -> Lines:
 
 def _cells(line: str, separator: str) -> list[str]:
     line = line.replace("\t", " ") if separator == " " else line
-    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    return list(filter(None, map(str.strip, cells)))
+    cells = csv.reader([line], delimiter=separator, skipinitialspace=True)
+    return list(map(str.strip, next(cells)))
+
+
+def _header(line: str) -> tuple[str, list[str]] | None:
+    """Return the separator and the columns, if they include `from` and `to`."""
+    for separator in _SEPARATORS:
+        names = _cells(line.lower(), separator)
+        if {"from", "to"} <= set(names) and (separator != " " or len(names) == 2):
+            return separator, names
+    return None
 
 
 def parse_arcs(text: str, path: Path) -> Arcs:
-    """Read two columns, parent and child. A header may give their order."""
-    lines, order, numbered = _lines(text), 1, False
+    """Read the columns `from` and `to`; without a header, two columns in that order."""
+    lines, header = _lines(text), None
     for at, (_, line) in enumerate(lines[:5]):
-        if header := _FROM_TO.fullmatch(line):
-            lines, order = lines[at + 1 :], -1 if header[3].lower() == "to" else 1
-            numbered = header.start(2) > 0 or bool(header[2])  # as R and pandas number their rows
+        if header := _header(line):
+            lines = lines[at + 1 :]
             break
     arcs = []
     for at, line in lines:
-        separator = next((mark for mark in "\t,;" if len(_cells(line, mark)) > 1), " ")
+        separator, names = header or (
+            next((s for s in _SEPARATORS if s in line), " "),
+            ["from", "to"],
+        )
         cells = _cells(line, separator)
-        cells = cells[numbered and len(cells) == 3 and cells[0].isdigit() :]
-        if len(cells) != 2:
+        named = dict(zip(names, cells, strict=False))
+        if any(cells[len(names) :]) or not (named.get("from") and named.get("to")):
             raise KnowledgeError(f"{path}, line {at}: expected two names, from and to: {line!r}")
-        parent, child = cells[::order]
-        arcs.append((parent, child))
+        arcs.append((named["from"], named["to"]))
     return arcs
 
 

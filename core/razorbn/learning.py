@@ -82,7 +82,7 @@ def learn(
     if rowless and (bootstrap is not None or recipe.columns != NO_OVERRIDES):
         raise RecipeError("a file of local scores has no rows to resample and no columns to read")
     as_read = read_table(table, recipe.columns, threaded=threads > 1)
-    with clock.catching_interrupts():
+    with executor.opened() as executor, clock.catching_interrupts():
         table = _prepared(as_read, recipe, clock, threads)
         constraints = constrain(table, known, recipe.max_parents)
         run = Run(

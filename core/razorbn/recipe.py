@@ -51,7 +51,7 @@ class Recipe:
 
     name: str = "custom"
     description: str = ""
-    columns: Columns = NO_OVERRIDES
+    columns: Columns = attrs.field(default=NO_OVERRIDES, converter=Columns.tidied)
     transforms: tuple[Transform, ...] = attrs.field(
         factory=lambda: (structure(Transform, "auto", "transforms"),)
     )

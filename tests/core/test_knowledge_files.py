@@ -38,6 +38,7 @@ def test_tetrad_files_from_elsewhere():
         '"","from","to"\n"1","a","b c"\n"2","1","d"\n',
         ",from,to\n0,a,b c\n1,1,d\n",
         'from to\na "b c"\n1 d\n',
+        "from,to,strength\na,b c,0.9\n1,d,1\n",
         "a\tb c\n1\td",
     ],
 )
@@ -68,3 +69,11 @@ def test_mistakes(tmp_path, text, message):
 def test_knowledge_of_a_column_set_aside():
     with pytest.raises(razorbn.RazorbnError, match="'id' is no variable, as it looks like an id"):
         razorbn.learn(WORKED / "survey.csv", knowledge={"required": [["id", "age"]]})
+
+
+def test_names_match_however_their_accents_and_spaces_are_stored():
+    odd = "Gene\u0300ve  nord"
+    table = {odd: list("aabb"), "b": list("abab"), f"{odd} 2": list("abba")}
+    knowledge, settings = {"required": [[odd, "b"]]}, {"columns.drop": [f"{odd} 2"]}
+    dag = razorbn.learn(table, "hc", knowledge=knowledge, settings=settings).dag
+    assert (dag.variables, dag.arcs) == (("Genève nord", "b"), (("Genève nord", "b"),))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pyarrow import types
 
 from razorbn.data.coding import FEW_LABELS, code_texts
-from razorbn.data.column import Column, from_array
+from razorbn.data.column import Column, from_array, labels_of
 from razorbn.errors import DataError
 
 
@@ -49,7 +49,7 @@ def from_arrow(name: str, chunks: Any) -> Column:
             return Column(name, labels, _blanked(found[1], array, np.int8(-1)))
     declared = types.is_dictionary(kind)
     array = array if declared else array.dictionary_encode()
-    labels, indices = array.dictionary.to_pylist(), array.indices
+    labels, indices = labels_of(array.dictionary, lambda part: part.to_pylist()), array.indices
     sign = "i" if types.is_signed_integer(indices.type) else "u"
     cells = _buffer(indices, f"{sign}{indices.type.byte_width}")
     cells = cells.astype(np.int8 if len(labels) <= FEW_LABELS else np.int32)

@@ -1,6 +1,7 @@
 """A column as a reader found it, before anything is decided about it."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,29 @@ _EXACT_INTEGERS = 2**53
 _FIRST_ROWS = 256
 
 
+COUNTLESS: Final = 10_000
+"""So many labels are no states, and are made into Python objects only if need be."""
+
+
+class _LateLabels(Sequence[Any]):
+    def __init__(self, array: Any, to_list: Callable[[Any], list[Any]]) -> None:
+        self.array, self.to_list = array, to_list
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __getitem__(self, at: Any) -> Any:
+        return self.to_list(self.array[at : at + 1])[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.to_list(self.array))
+
+
+def labels_of(array: Any, to_list: Callable[[Any], list[Any]]) -> Sequence[Any]:
+    """Take the distinct values that another library has found."""
+    return to_list(array) if len(array) < COUNTLESS else _LateLabels(array, to_list)
+
+
 class Column(NamedTuple):
     """Labels, which may repeat or go unused, and each row's place among them or -1.
 
@@ -19,7 +43,7 @@ class Column(NamedTuple):
     """
 
     name: str
-    labels: list[Any] | None
+    labels: Sequence[Any] | None
     cells: NDArray[Any]
     declared: bool = False
     """Whether the source marks the labels as meant, so that `NA` is one of them."""

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from razorbn.compiled import Floats
-from razorbn.data.column import Column
+from razorbn.data.column import COUNTLESS, Column
 from razorbn.data.labels import (
     MISSING_NUMBERS,
+    are_padded,
     are_plain_words,
     as_number,
     canonical,
@@ -95,8 +96,6 @@ class Inspection:
         texts = [text for text in self.distinct if text not in MISSING_NUMBERS]
         sample = texts[:: len(texts) // _SAMPLE + 1]
         read = number_reader(sample) if len(texts) > _FEW else as_number
-        if len(texts) > _SAMPLE and all(read(text) is None for text in sample):
-            return {}, texts
         numbers = {text: number for text in texts if (number := read(text)) is not None}
         return numbers, [text for text in texts if text not in numbers]
 
@@ -178,7 +177,7 @@ def decide_numbers(name: str, values: Floats, marks: frozenset[str] = frozenset(
     return decision
 
 
-def decide_quickly(labels: list[Any], used: int) -> Decision | None:
+def decide_quickly(labels: Sequence[Any], used: int) -> Decision | None:
     """Give what `decide` would, for the usual column: a few tidy words, all in use."""
     if not 0 < len(labels) < _FEW or used | 1 != (2 << len(labels)) - 1:
         return None
@@ -193,7 +192,7 @@ def decide(seen: Inspection, *, discrete: bool, na_is_state: Callable[[], bool])
     name = seen.column.name
     numbers, words = seen.read_numbers()
     distinct = len(set(numbers.values()))
-    padded = any(text[0] == "0" and text[1:2].isdigit() for text in numbers)  # as postcodes are
+    padded = are_padded(numbers)
     if numbers and not words and not (padded and distinct > _MOST_CODES):
         if discrete or _are_codes(seen, numbers):
             ordered = sorted(numbers.items(), key=lambda item: item[1])
@@ -207,8 +206,10 @@ def decide(seen: Inspection, *, discrete: bool, na_is_state: Callable[[], bool])
         texts = [text for text in texts if text != "NA"]
     if not texts:
         return Decision(reason="it is empty")
-    if not discrete and len(texts) >= _FEW and (reason := _why_no_categories(seen, texts)):
-        return Decision(reason=reason)
+    if not discrete and len(texts) >= _FEW:
+        rows_each, sample = seen.rows_with(texts) / len(texts), texts[:: len(texts) // _SAMPLE + 1]
+        if reason := _why_no_categories(name, len(texts), rows_each, sample):
+            return Decision(reason=reason)
     state_of = {}
     for group in same_words(texts):
         chosen = max(group, key=seen.counts.__getitem__) if group[1:] else group[0]
@@ -253,16 +254,31 @@ def _among_strays(seen: Inspection, numbers: dict[str, float], words: list[str])
     return decision._replace(remark=f"in {name!r}, took {listing(words, most=4)} as missing")
 
 
-def _why_no_categories(seen: Inspection, texts: list[str]) -> str | None:
-    rows_each, sample = seen.rows_with(texts) / len(texts), texts[:: len(texts) // _SAMPLE + 1]
-    if len(texts) <= _MANY and rows_each > 1:
+def set_aside_quickly(column: Column, used: int) -> Decision | None:
+    """Set aside a column of countless words by a sample of them."""
+    labels, distinct = column.labels or (), (used >> 1).bit_count()
+    if distinct < COUNTLESS:
+        return None
+    spelt = (spell(labels[at]) for at in range(0, len(labels), len(labels) // _SAMPLE))
+    sample = list(filter(None, spelt))
+    if (
+        not are_padded(sample)
+        and list(map(number_reader(sample), sample)).count(None) < len(sample) / 2
+    ):
+        return None
+    rows_each = np.count_nonzero(column.cells >= 0) / distinct
+    return Decision(reason=_why_no_categories(column.name, distinct, rows_each, sample))
+
+
+def _why_no_categories(name: str, distinct: int, rows_each: float, sample: list[str]) -> str | None:
+    if distinct <= _MANY and rows_each > 1:
         return None
     if sum(map(is_timestamp, sample)) > len(sample) / 2:
         return "it holds dates or times"
     if rows_each < 10 and sum(text.count(" ") for text in sample) > 2 * len(sample):
         return "it is free text"
-    if rows_each < 3 or _ID_NAME.fullmatch(seen.column.name):
+    if rows_each < 3 or _ID_NAME.fullmatch(name):
         return _AN_ID
-    if len(texts) > MAX_STATES:
-        return f"it has {len(texts):,} states, and the limit is {MAX_STATES:,}"
+    if distinct > MAX_STATES:
+        return f"it has {distinct:,} states, and the limit is {MAX_STATES:,}"
     return None

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from razorbn.data.column import Column, from_array
+from razorbn.data.column import Column, from_array, labels_of
 from razorbn.data.layout import check_width
 from razorbn.data.table import Table
 from razorbn.errors import DataError
@@ -82,4 +82,4 @@ def _from_pandas(name: str, array: Any, pandas: Any) -> Column:
     if isinstance(array, pandas.arrays.FloatingArray):
         return from_array(name, array.to_numpy(array.dtype.numpy_dtype, na_value=np.nan))
     codes, labels = pandas.factorize(array)
-    return Column(name, labels.tolist(), codes)
+    return Column(name, labels_of(labels, lambda part: part.tolist()), codes)

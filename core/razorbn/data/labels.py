@@ -100,6 +100,11 @@ def are_plain_words(labels: Sequence[str]) -> bool:
     )
 
 
+def are_padded(texts: Iterable[str]) -> bool:
+    """Tell whether any number has a leading zero, as postcodes do and measurements do not."""
+    return any(text[0] == "0" and text[1:2].isdigit() for text in texts)
+
+
 def is_timestamp(text: str) -> bool:
     return _TIMESTAMP.fullmatch(text) is not None
 

@@ -89,8 +89,9 @@ def without_extra_rows(columns: list[Column], notes: list[str]) -> list[Column]:
     if _TOTAL.fullmatch(_cell(label, last)) and _stands_alone([label], last):
         extra[last] = True
         notes.append("passed over the row of totals")
-    if len(columns) > 1 and all(column.name in (column.labels or ()) for column in columns):
-        same = [c.cells == (c.labels or []).index(c.name) for c in columns]
+    fewest_first = sorted(columns, key=lambda column: len(column.labels or ()))
+    if columns[1:] and all(column.name in (column.labels or ()) for column in fewest_first):
+        same = [c.cells == list(c.labels or ()).index(c.name) for c in columns]
         repeats = np.logical_and.reduce(same)
         if repeats.any() and all((cells == repeats).all() for cells in same):
             extra |= repeats

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import attrs
 
-from razorbn.data.labels import canonical
+from razorbn.data.labels import canonical, tidy
 from razorbn.errors import DataError, listing, unknown
 
 
@@ -25,6 +25,21 @@ class Columns:
     """The column that names the variables which an experiment set in each row."""
     sheet: str | None = None
     """Of a workbook; by default, the largest."""
+
+    def tidied(self) -> "Columns":
+        """Spell the names of columns as the reader does."""
+        if self is NO_OVERRIDES:
+            return self
+        return attrs.evolve(
+            self,
+            drop=tuple(map(tidy, self.drop)),
+            discrete=tuple(map(tidy, self.discrete)),
+            continuous=tuple(map(tidy, self.continuous)),
+            states={tidy(name): states for name, states in self.states.items()},
+            missing=tuple(map(tidy, self.missing)),
+            weight=self.weight and tidy(self.weight),
+            intervention=self.intervention and tidy(self.intervention),
+        )
 
     def check(self, names: Collection[str]) -> None:
         """Refuse a name that is no column's, or a column with two roles."""

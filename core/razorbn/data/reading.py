@@ -17,6 +17,7 @@ from razorbn.data.decisions import (
     decide,
     decide_numbers,
     decide_quickly,
+    set_aside_quickly,
     with_states,
 )
 from razorbn.data.options import NO_OVERRIDES, Columns, marks_for
@@ -35,7 +36,7 @@ def read_table(source: Any, columns: Columns = NO_OVERRIDES, *, threaded: bool =
 
     A `Table` has had its decisions made, so of `columns` only `drop` applies to one.
     """
-    source = read_as(ScoreFormat, source)
+    source, columns = read_as(ScoreFormat, source), columns.tidied()
     if isinstance(source, Table):
         return (
             source.select([name for name in source.names if name not in columns.drop])
@@ -129,6 +130,8 @@ class _Reader:
         # Many columns have the same labels, and mostly those alone decide.
         used = column.used()
         if not marks and (quick := decide_quickly(column.labels or [], used)):
+            return column, quick
+        if not discrete and (quick := set_aside_quickly(column, used)):
             return column, quick
         key = (*map(str, column.labels or ()), used, column.declared, discrete, marks)
         if (decision := self._decided.get(key)) is None:

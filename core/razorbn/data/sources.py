@@ -25,7 +25,11 @@ def read_columns(
 ) -> list[Column]:
     """Return a file's or a frame's columns in their own order, with distinct names."""
     if isinstance(source, str | os.PathLike):
-        found = _file_columns(Path(source), notes, sheet, threaded)
+        found = _file_columns([read_bytes(Path(source))], Path(source), notes, sheet, threaded)
+    elif isinstance(source, io.IOBase):
+        content, path = source.read(), Path(str(getattr(source, "name", "the stream")))
+        held = [content.encode() if isinstance(content, str) else content]
+        found = _file_columns(held, path, notes, sheet, threaded)
     else:
         found = frame_columns(source)
     lengths = {len(column.cells) for column in found}
@@ -45,8 +49,10 @@ def read_columns(
     ]
 
 
-def _file_columns(path: Path, notes: list[str], sheet: str | None, threaded: bool) -> list[Column]:
-    held = [read_bytes(path)]  # handed on by `pop`, so that a reader can free it early
+def _file_columns(
+    held: list[bytes], path: Path, notes: list[str], sheet: str | None, threaded: bool
+) -> list[Column]:
+    """The file's bytes come in a list, and go on by `pop`, so that a reader can free them early."""
     if held[0].startswith((b"PAR1\x15", b"ARROW1\0")):
         return _arrow_file(held.pop(), path)
     if held[0].startswith(_WORKBOOKS):

@@ -14,7 +14,14 @@ import pyarrow.csv
 from razorbn.data.arrow import from_arrow
 from razorbn.data.coding import FEW_LABELS
 from razorbn.data.column import Column
-from razorbn.data.labels import MISSING, MISSING_NUMBERS, as_number, number_reader, spell
+from razorbn.data.labels import (
+    MISSING,
+    MISSING_NUMBERS,
+    are_padded,
+    as_number,
+    number_reader,
+    spell,
+)
 from razorbn.data.layout import Row, check_width, find_header
 from razorbn.errors import DataError
 
@@ -24,6 +31,7 @@ _SAMPLE_LINES = 300
 _SAMPLE_BYTES = 2**22
 _BLOCK_BYTES = 2**22
 _MOST_RETRIES = 3
+_STYLE_CELLS = 60
 _LABELS = pyarrow.dictionary(pyarrow.int32(), pyarrow.string())
 _LINE_END = re.compile(rb"\r\n|\r|\n")
 
@@ -54,11 +62,13 @@ def text_columns(data: bytes, path: Path, notes: list[str], threaded: bool) -> l
     body = pyarrow.py_buffer(data)[start:]
     threaded = threaded and body.size > 4 * _BLOCK_BYTES
     chunks = _parse(body, layout, path, quoted, quotes_na, threaded).columns
+    lines = max(data.count(b"\n", start), data.count(b"\r", start)) if quoted else 0
     del data, body
     columns = []
     for name in layout.names:  # one at a time, so that each one's Arrow copy can go
         columns.append(from_arrow(name, chunks.pop(0))._replace(declared=quotes_na))
-    for column in columns if quoted and len(columns) > 1 else ():
+    # Only a cell of several lines can have swallowed rows.
+    for column in columns if len(columns) > 1 and lines > len(columns[0].cells) else ():
         _check_quotes(column, layout, path)
     return columns
 
@@ -130,15 +140,17 @@ def _measured(layout: _Layout) -> tuple[set[int], str]:
     rows = [row for row in layout.sample if len(row) == len(layout.names)]
     for at, cells in enumerate(zip(*rows, strict=True)):
         distinct = set(cells)
-        if len(distinct) <= min(FEW_LABELS, len(cells) - 1):
+        if len(distinct) <= min(FEW_LABELS, 0.6 * len(cells)):
             continue
-        texts = [text for text in sorted(distinct - MISSING_NUMBERS) if spell(text)]
-        if any(text[0] == "0" and text[1:2].isdigit() for text in texts):
+        texts = [
+            text for text in cells[:_STYLE_CELLS] if text not in MISSING_NUMBERS and spell(text)
+        ]
+        if are_padded(texts):
             continue
         point = "," if any("," in text for text in texts) else "."
         read = number_reader(texts)
         numbers = [as_number(text.replace(point, ".")) for text in texts]
-        if None not in numbers and numbers == list(map(read, texts)):
+        if numbers and None not in numbers and numbers == list(map(read, texts)):
             styles[point].add(at)
     point = max(styles, key=lambda point: len(styles[point]))
     return styles[point], point

@@ -148,3 +148,13 @@ def test_the_survey():
     assert "NA" in states["region"]
     assert "None" in states["smoking"]
     assert table.kinds["missing"] == ["exercise", "health", "income", "smoking"]
+
+
+def test_countless_labels():
+    numbers = np.random.default_rng(0).normal(5000, 900, 12_000).round(3)
+    frame = pd.DataFrame(
+        {"key": [f"R{n}" for n in range(12_000)], "pay": [f"${n:,}" for n in numbers]}
+    )
+    table = read_table(frame.assign(seen=pd.date_range("2024", periods=12_000, freq="s")))
+    assert table.set_aside == {"key": "it looks like an id", "seen": "it holds dates or times"}
+    assert table.values.tolist() == [numbers.tolist()]

@@ -74,6 +74,7 @@ FRAMES = {
     "series": lambda: FRAME.to_dict("series"),
     "records": lambda: FRAME.to_dict("records"),
     "structured array": lambda: FRAME.to_records(index=False),
+    "stream": lambda: io.StringIO(TEXT),
     "our own export": lambda: read_table(FRAME).to_pandas(),
 }
 
