@@ -123,7 +123,7 @@ def optima(options):
             frame.columns = [f"v{number:03}" for number in rng.permutation(frame.shape[1])]
             limit = int(row["max_parents"])
             _, result = learn_timed(frame, "order-search", score=row["score"], max_parents=limit)
-            step = result.stats["steps"][0]
+            step = result.stats["steps"][-1]
             reached.append(result.score > float(row["optimum"]) - 1e-5)
             times.append((step["seconds"] - step["listing_seconds"], step["listing_seconds"]))
     show_header("Optima reached", "Search, median s", "Longest", "Scoring, median s", "Longest")

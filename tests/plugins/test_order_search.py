@@ -86,7 +86,7 @@ def test_the_cache_size_changes_nothing():
     table = drawn_table(20, 300, 1)
     small, large = (
         razorbn.learn(
-            table, "order-search", settings={"cache_megabytes": size, "steps.0.rounds": 3}
+            table, "order-search", settings={"cache_megabytes": size, "order-search.rounds": 3}
         )
         for size in (1e-4, 100)
     )
@@ -98,7 +98,7 @@ def test_a_hub_may_have_more_children_than_candidates():
     hub = rng.integers(2, size=3000)
     table = coded_table([hub, *(hub ^ (rng.random((150, 3000)) < 0.2))])
     edges = razorbn.learn(
-        table, "order-search", score="sparse", settings={"steps.0.rounds": 1}
+        table, "order-search", score="sparse", settings={"order-search.rounds": 1}
     ).cpdag.edges
     assert len([edge for edge in edges if table.names[0] in edge]) >= 145
 
@@ -132,11 +132,11 @@ def test_a_numpy_score_that_rules_families_out():
         table,
         "order-search",
         score=Fussy(),
-        settings={"steps.0.start": start, "steps.0.listing": 0},
+        settings={"ges.start": start, "order-search.listing": 0},
     )
     assert result.score == pytest.approx(razorbn.learn(table, "chow-liu").score)
 
 
 def test_a_search_with_no_end_is_refused():
     with pytest.raises(RecipeError, match="patience"):
-        razorbn.learn(drawn_table(3, 50, 0), "order-search", settings={"steps.0.rounds": None})
+        razorbn.learn(drawn_table(3, 50, 0), "order-search", settings={"order-search.rounds": None})

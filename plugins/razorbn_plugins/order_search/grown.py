@@ -100,6 +100,6 @@ def _new_grower(problem: Problem) -> grower.Grower:
         values=np.empty(size),
         work_per_family=80 if counted else effort / 3,
         work_per_cell=counted * (4 + effort / 1000),
-        exchanging=not table.numeric,  # there a parent is cheap enough to add first
+        exchanging=counted,  # a regression's parent is cheap enough to add first
         work_per_scan=3 * effort,
     )

@@ -22,9 +22,9 @@ class Annealing(Strategy):
 
     operators: tuple[Operator, ...] = attrs.field(factory=usual_operators, validator=min_len(1))
     start: Start = Start()
-    sweeps: int = attrs.field(default=300, validator=[ge(1), le(10**9)])
-    temperature: float = attrs.field(default=3.0, validator=[gt(0), lt(math.inf)])
-    final_temperature: float = attrs.field(default=0.3, validator=[gt(0), lt(math.inf)])
+    sweeps: int = attrs.field(default=100, validator=[ge(1), le(10**9)])
+    temperature: float = attrs.field(default=50.0, validator=[gt(0), lt(math.inf)])
+    final_temperature: float = attrs.field(default=1.0, validator=[gt(0), lt(math.inf)])
 
     def run(self, problem: Problem, found: Findings) -> Findings:
         steps = self.sweeps * len(problem.table.names)
