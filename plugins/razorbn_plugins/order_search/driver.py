@@ -12,8 +12,6 @@ from razorbn_plugins.order_search import loop
 from razorbn_plugins.order_search.moves import Walk, list_parents
 from razorbn_plugins.order_search.source import Question, Source
 
-_STRENGTHS = (3, 4, 8, 16)  # the most moves in a kick, by rounds since the last new best
-
 
 class OrderSearch:
     """A search with one source, which remembers the best families of all its starts."""
@@ -72,7 +70,8 @@ class OrderSearch:
             if self.waited == patience or self.clock.expired():
                 return
             self.rounds += 1
-            self.walk.strength = _STRENGTHS[self.waited % len(_STRENGTHS)]
+            strengths = self.source.strengths
+            self.walk.strength = strengths[self.waited % len(strengths)]
             self.waited += 1
             self._run(fresh=False, kicks=len(self.families))
 

@@ -112,7 +112,7 @@ def _fill(grower: Grower, child: int, family: int, row: int) -> None:
     grower.known[row], grower.exchanges[row] = stop, _UNKNOWN
 
 
-@routine
+@inlined
 def _row(grower: Grower, child: int, family: int) -> int:
     """Return the cache's row for a family. The next call may overwrite it."""
     key = scramble(scramble(grower.salts[child]) + family)
@@ -192,6 +192,9 @@ def choose(grower: Grower, question: Question) -> None:
             question.score = -np.inf
             return
     before, family = grower.work, _earlier(grower, question, question.family)
+    has_left = question.other >= 0 and question.rank[question.other] > question.rank[child]
+    if has_left and family == question.family:
+        return
     if question.other == LOOK_FURTHER:
         family = _overshoot(grower, question, family)
     row = _row(grower, child, family)

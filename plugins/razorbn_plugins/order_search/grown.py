@@ -22,6 +22,8 @@ class Grown:
     candidates too, and gains more at each `widen`.
     """
 
+    strengths: tuple[int, ...] = (3, 4, 8, 3, 4, 16)
+
     def __init__(self, problem: Problem, start: DAG, candidates: int) -> None:
         size, required = len(start.variables), problem.constraints.required
         self._grower = state = _new_grower(problem)

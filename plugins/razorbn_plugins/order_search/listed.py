@@ -30,6 +30,8 @@ class Listed:
     Bit `p` of a row of `masks` is set if `p` is a parent.
     """
 
+    strengths: tuple[int, ...] = (3, 4, 8, 16)
+
     def __init__(self, offsets: Longs, scores: Floats, masks: Words2) -> None:
         lists = _Lists(offsets=offsets, scores=scores, masks=masks.view(np.int64))
         self.choose = Callback.compiled(_choose, lists, Question)

@@ -41,6 +41,8 @@ class Source(Protocol):
     """`possible[child, parent]`: whether any family of the child can hold the parent."""
     links: Bools2
     """The same either way round: whether it can matter which of two comes first."""
+    strengths: tuple[int, ...]
+    """The most moves in a kick, in a cycle of rounds. Strong kicks meet many new families."""
     first_families: Longs
     """The families to begin with."""
 
