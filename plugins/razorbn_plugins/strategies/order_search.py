@@ -134,7 +134,7 @@ def _worth_listing(problem: Problem) -> bool:
 
 
 def _scaled_work(first_descent: float, variables: int) -> float:
-    """Allow an easy problem many times the work of its first descent, and a hard one as much again."""
+    """Allow an easy problem many times its first descent's work, and a hard one as much again."""
     return max(_LEAST_WORK, min(12 * first_descent, 1e9 + first_descent + 1e7 * variables))
 
 
