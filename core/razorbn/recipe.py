@@ -51,7 +51,7 @@ class Recipe:
 
     name: str = "custom"
     description: str = ""
-    columns: Columns = attrs.field(default=NO_OVERRIDES, converter=Columns.tidied)
+    columns: Columns = attrs.field(default=NO_OVERRIDES, converter=lambda given: given.tidied())
     transforms: tuple[Transform, ...] = attrs.field(
         factory=lambda: (structure(Transform, "auto", "transforms"),)
     )

@@ -45,8 +45,8 @@ def from_arrow(name: str, chunks: Any) -> Column:
         offsets = _buffer(array, np.int32 if types.is_string(kind) else np.int64, extra=1)
         data = np.frombuffer(array.buffers()[2] or b"", np.uint8)
         if found := code_texts(offsets, data):
-            labels = [data[offsets[at] : offsets[at + 1]].tobytes().decode() for at in found[0]]
-            return Column(name, labels, _blanked(found[1], array, np.int8(-1)))
+            texts = [data[offsets[at] : offsets[at + 1]].tobytes().decode() for at in found[0]]
+            return Column(name, texts, _blanked(found[1], array, np.int8(-1)))
     declared = types.is_dictionary(kind)
     array = array if declared else array.dictionary_encode()
     labels, indices = labels_of(array.dictionary, lambda part: part.to_pylist()), array.indices
