@@ -125,10 +125,13 @@ def optima(options):
             _, result = learn_timed(frame, "order-search", score=row["score"], max_parents=limit)
             step = result.stats["steps"][-1]
             reached.append(result.score > float(row["optimum"]) - 1e-5)
-            times.append((step["seconds"] - step["listing_seconds"], step["listing_seconds"]))
-    show_header("Optima reached", "Search, median s", "Longest", "Scoring, median s", "Longest")
-    summaries = (f(column) for column in zip(*times, strict=True) for f in (statistics.median, max))
-    show_row(f"{sum(reached)} of {len(reached)}", *summaries)
+            found_after = step["trace"][-1][0] - step["trace"][0][0]
+            scoring = step["listing_seconds"]
+            times.append((scoring, step["seconds"] - scoring, found_after))
+    print(f"{sum(reached)} of {len(reached)} optima reached")
+    show_header("Seconds", "Scoring", "Whole search", "From first descent to best graph")
+    for summary in (statistics.median, max):
+        show_row(summary.__name__, *map(summary, zip(*times, strict=True)))
 
 
 def scale(options):

@@ -134,8 +134,9 @@ def _worth_listing(problem: Problem) -> bool:
 
 
 def _scaled_work(first_descent: float, variables: int) -> float:
-    """Allow an easy problem many times its first descent's work, and a hard one as much again."""
-    return max(_LEAST_WORK, min(12 * first_descent, 1e9 + first_descent + 1e7 * variables))
+    """Allow an easy problem many times its first descent's work, and a hard one some seconds."""
+    most = 1e9 + min(first_descent, 1e10) + 5e6 * variables
+    return max(_LEAST_WORK, min(12 * first_descent, most))
 
 
 def _graph(problem: Problem, search: driver.OrderSearch) -> DAG:
