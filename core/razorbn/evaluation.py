@@ -9,6 +9,7 @@ from razorbn.components import Score, check_accepts, scores
 from razorbn.components.transform import Context, Transform
 from razorbn.constraints import constrain
 from razorbn.errors import GraphError
+from razorbn.inputs import ScoredTable
 from razorbn.knowledge import NO_KNOWLEDGE
 from razorbn.matching import table_for
 from razorbn.problem import scorable
@@ -37,7 +38,10 @@ def local_scores(graph: Any, table: Any, score: Any = None) -> dict[str, float]:
 
 def scoring_for(holder: Any, table: Any, score: Any = None) -> Scoring:
     """Bind a score to a table, read and completed as learning would for this graph."""
-    table, component = table_for(holder, table), resolve_score(holder, score)
+    table = table_for(holder, table)
+    component = resolve_score(
+        holder, score or (table.score if isinstance(table, ScoredTable) else None)
+    )
     check_accepts(scores, component, table, apart_from="missing")
     for breach in constrain(table, NO_KNOWLEDGE).breaches(read_dag(holder)):
         raise GraphError(f"cannot score this graph: {breach}")

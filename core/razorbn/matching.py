@@ -15,6 +15,7 @@ from razorbn.data.reading import code_columns
 from razorbn.data.sources import read_columns
 from razorbn.data.table import Table
 from razorbn.errors import DataError, unknown
+from razorbn.inputs import ScoredTable, ScoreFormat, read_as
 from razorbn.result import Result
 from razorbn.settings import structure
 from razorbn.storage import read_dag
@@ -38,6 +39,11 @@ def table_for(holder: Any, source: Any) -> Table:
     elif isinstance(holder, Result):
         states, cuts = holder.record.data["states"], holder.record.data.get("cuts", {})
         options = structure(Columns, holder.recipe.get("columns", {}), "columns")
+    source = read_as(ScoreFormat, source)
+    if isinstance(source, ScoredTable):
+        if source.names != names:
+            raise DataError("the local scores are for other variables than the graph's")
+        return source
     if isinstance(source, Table):
         table = source.select(names)
         kinds = [

@@ -55,3 +55,11 @@ def test_options_of_the_command_reach_the_saved_result(tmp_path):
     assert "EU" not in states["region"]
     assert result.record.data["set_aside"].keys() == {"id", "pet"}
     assert result.replay(SURVEY).score == result.score
+
+
+def test_a_graph_is_scored_from_a_file_of_local_scores(tmp_path):
+    path = tmp_path / "scores.jkl"
+    path.write_text("2\na 1\n-3 0\nb 2\n-1.5 1 a\n-4 0\n")
+    assert razorbn.score("[a][b|a]", path) == -4.5
+    with pytest.raises(razorbn.RazorbnError, match="other variables"):
+        razorbn.score("[a][c]", path)
