@@ -26,6 +26,7 @@ _SHARE_OF_BIC = 0.35
 _PER_ARC = 1.0
 # An arc costs these times ln(variables) too. At the second, chance lets none of all pairs in.
 _GAMMA_IF_LINKED, _GAMMA_IF_NOISE = 1.1, 2.0
+_ENOUGH_LINKED = 0.5  # the share of variables
 _PROBES = 32
 _EFFORT_FOR_PROBES = 2e9
 
@@ -69,7 +70,8 @@ class Adaptive(Score):
 def _score_for(table: Table) -> Sparse:
     if table not in _chosen:
         strict = Sparse(_Penalised(), gamma=_GAMMA_IF_NOISE, cost=_PER_ARC)
-        easing = (_GAMMA_IF_NOISE - _GAMMA_IF_LINKED) * _share_linked(strict, table)
+        linked = min(1.0, _share_linked(strict, table) / _ENOUGH_LINKED)
+        easing = (_GAMMA_IF_NOISE - _GAMMA_IF_LINKED) * linked
         _chosen[table] = attrs.evolve(strict, gamma=_GAMMA_IF_NOISE - easing)
     return _chosen[table]
 
