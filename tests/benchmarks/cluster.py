@@ -20,7 +20,7 @@ from clusters import local_cluster
 
 def experiment(seed):
     design = {"networks": ["hepar2", "win95pts"], "rows": [20_000], "recipes": ["tabu", "razor"]}
-    design |= {"seeds": list(range(seed, seed + 40)), "plots": []}
+    design |= {"seeds": list(range(seed, seed + 30)), "plots": []}
 
     def run(scheduler):
         with tempfile.TemporaryDirectory() as folder:
@@ -36,7 +36,7 @@ def bootstrap(seed):
 
 
 def parent_sets(seed):
-    frame, _ = fresh_sample("alarm", 5000, seed)
+    frame, _ = fresh_sample("alarm", 20_000, seed)
     recipe = {"score": "k2", "max_parents": 4, "cache_megabytes": 1024}
     recipe["steps"] = [{"use": "branch-and-bound", "max_steps": 1}]  # to time little but scoring
 
@@ -52,7 +52,7 @@ def measure(name, run):
     for workers in (1, 2):
         with local_cluster(workers) as client:
             client.run(warm_up)
-            seconds, answer = best_time(lambda: run(client), calls=2, enough=30)
+            seconds, answer = best_time(lambda: run(client), calls=2, enough=8)
             times.append(seconds)
             same.append(answer == expected)
             if workers == 2:
