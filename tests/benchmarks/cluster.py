@@ -18,9 +18,9 @@ sys.path.append(str(Path(__file__).resolve().parents[1]))
 from clusters import local_cluster
 
 
-def experiment(seed):
+def experiment(seed, seeds):
     design = {"networks": ["hepar2", "win95pts"], "rows": [20_000], "recipes": ["tabu", "razor"]}
-    design |= {"seeds": list(range(seed, seed + 30)), "plots": []}
+    design |= {"seeds": list(range(seed, seed + seeds)), "plots": []}
 
     def run(scheduler):
         with tempfile.TemporaryDirectory() as folder:
@@ -67,10 +67,15 @@ def warm_up():
 
 
 def main():
-    jobs = {"experiment": experiment, "bootstrap": bootstrap, "parent-sets": parent_sets}
+    jobs = {
+        "experiment": lambda seed: experiment(seed, options.seeds),
+        "bootstrap": bootstrap,
+        "parent-sets": parent_sets,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", nargs="+", choices=jobs, default=list(jobs))
     parser.add_argument("--seed", type=int, default=new_seed())
+    parser.add_argument("--seeds", type=int, default=75, help="of the experiment, at 4 cells each")
     options = parser.parse_args()
     print(f"seed {options.seed}")
     titles = "1 worker s", "2 workers s", "Speed-up", "Same as local", "Same after a kill", "Then s"
