@@ -20,10 +20,11 @@ from razorbn_plugins.experiments.design import Grid, RecipeEntry
 
 Schema = dict[str, Any]
 
+_EXPONENT = r"-?[\d.]+[eE][-+]?\d+"  # YAML 1.1 reads 4e7 as text
 _SCALARS: dict[type, Schema] = {
     bool: {"type": "boolean"},
-    int: {"type": "integer"},
-    float: {"type": ["number", "string"], "pattern": "^-?inf$"},
+    int: {"type": ["integer", "string"], "pattern": rf"^{_EXPONENT}$"},
+    float: {"type": ["number", "string"], "pattern": rf"^(-?inf|{_EXPONENT})$"},
     str: {"type": ["string", "number", "boolean"]},  # the reader takes a variable `1` as text
     types.NoneType: {"type": "null"},
 }
