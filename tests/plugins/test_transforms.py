@@ -162,3 +162,9 @@ def test_a_complete_number_informs_discrete_blanks_and_stays_as_it_is():
     assert (filled.states, filled.cuts) == (table.states, {})
     assert np.array_equal(filled.values[1], NOISE[0])
     assert np.mean(filled.codes[0] == (NOISE[0] <= 0)) > 0.98
+
+
+def test_a_long_table_is_searched_on_a_sample_and_finished_on_every_row():
+    table = drawn_table(16, 120_000, 2)
+    result, thorough = razorbn.learn(table), razorbn.learn(table, "order-search", score="adaptive")
+    assert result.score == pytest.approx(thorough.score) == razorbn.score(result, table)

@@ -4,6 +4,7 @@ import math
 from typing import Literal, cast
 
 import attrs
+import numpy as np
 from attrs.validators import ge, le, optional
 
 from razorbn import DAG, Findings, Problem, Strategy
@@ -16,6 +17,7 @@ _WIDENINGS = 4  # in a row, at most
 _LEAST_WORK = 6e7
 _TRACE_POINTS = 40
 _FEW = 12  # variables, whose parent sets are quick to list with no limit
+_MANY_ROWS, _SAMPLE_ROWS = 100_000, 30_000
 _LISTED_PER_ROUND = 3  # a round on listed sets scores nothing
 
 
@@ -24,7 +26,8 @@ class OrderSearch(Strategy):
     """Move variables to their best places in an order, kick the order, and do so again.
 
     A round is one kick for each variable. The search ends after `rounds`, or after `patience`
-    rounds without a new best. `budget: scaled` also limits its work, by the size of the problem.
+    rounds without a new best. `budget: scaled` also limits its work, by the size of the problem,
+    and searches a sample of a table with over 100,000 rows.
 
     Each variable starts with `candidates` possible parents and gains more as the graph changes.
     Under a parent limit or with few variables, parent sets are first listed and searched, as far
@@ -43,6 +46,8 @@ class OrderSearch(Strategy):
             raise ValueError("with no limit on `rounds`, give a `patience`")
 
     def run(self, problem: Problem, found: Findings) -> Findings:
+        if self.budget == "scaled" and problem.scoring.table.rows > _MANY_ROWS:
+            return self._search_sample(problem, found)
         problem.stats.update(moves=0, rounds=0, trace=[])
         problem.clock.progress.total = self.rounds
         graphs, complete = [self.start.graph(problem, found)], False
@@ -58,6 +63,19 @@ class OrderSearch(Strategy):
 
             return HillClimbing().run(attrs.evolve(problem, stats={}), found)
         return found
+
+    def _search_sample(self, problem: Problem, found: Findings) -> Findings:
+        """Search orders on some of the rows, and finish by tabu search on all of them.
+
+        The large families of a poor order each cost a pass over the rows; a good graph has few.
+        """
+        from razorbn_plugins.strategies.tabu import Tabu
+
+        table, random = problem.scoring.table, np.random.default_rng(problem.seed)
+        rows = np.sort(random.choice(table.rows, _SAMPLE_ROWS, replace=False))
+        part = attrs.evolve(problem.run, table=table.take(rows))
+        found = self.run(attrs.evolve(problem, run=part), found)
+        return Tabu().run(attrs.evolve(problem, stats={}), found)
 
     def _search_listed(self, problem: Problem, start: DAG) -> tuple[DAG, bool]:
         """Search among listed parent sets, and tell whether they were all that could matter."""
