@@ -53,7 +53,8 @@ def _figure(study: Study, plot: Plot) -> Figure:
     for group in study.groups:
         size = "" if plot.x == "rows" else f", {group.rows:,} rows"
         panels[study.sources[group.source].name + size].append(group)
-    across, down = min(len(panels), _PANELS_ACROSS), math.ceil(len(panels) / _PANELS_ACROSS)
+    down = math.ceil(len(panels) / _PANELS_ACROSS)
+    across = math.ceil(len(panels) / down)
     figure = Figure(figsize=(4 * across + 2.6, 3.2 * down), dpi=130, layout="constrained")
     colours: dict[str, str] = collections.defaultdict(lambda: f"C{len(colours)}")
     legend: dict[str, Any] = {}
@@ -63,7 +64,7 @@ def _figure(study: Study, plot: Plot) -> Figure:
         axes.spines[["top", "right"]].set_visible(False)
         legend |= _panel(axes, study, plot, groups, colours)
         _scale(axes, plot, groups)
-    if plot.x != "recipe" or plot.y[1:]:
+    if plot.x != "recipe" or len(legend) > 1:
         figure.legend(legend.values(), legend.keys(), loc="outside right upper", frameon=False)
     return figure
 
@@ -89,14 +90,17 @@ def _panel(
             if points and points[0][0] is None:  # this recipe does not have the setting
                 legend[entry] = axes.axhline(points[0][1].mean, **style)
             elif points:
-                points.sort(key=lambda point: 0 if isinstance(point[0], str) else point[0])
+                if isinstance(points[0][0], str):
+                    style["linestyle"] = ""  # nothing lies between two names
+                else:
+                    points.sort(key=lambda point: point[0])
                 legend[entry] = axes.errorbar(
                     [x for x, _ in points],
                     [own.mean for _, own in points],
                     [(own.sd or 0) / math.sqrt(own.n) for _, own in points],
                     marker="o",
-                    markersize=4 if points[1:] else 7,
-                    markerfacecolor="white" if at else None,
+                    markersize=4 if points[1:] and style["linestyle"] else 7,
+                    markerfacecolor="none" if at else None,
                     **style,
                 )
     return legend
@@ -105,7 +109,7 @@ def _panel(
 def _place(study: Study, x: str, group: Group) -> Any:
     variant = study.variants[group.variant]
     if x in ("recipe", "rows"):
-        return variant.label if x == "recipe" else group.rows
+        return variant.name if x == "recipe" else group.rows
     if x in study.settings:
         return variant.settings.get(x)
     return study.statistics[group][x].mean if x in study.statistics[group] else None
@@ -116,7 +120,8 @@ def _series(study: Study, x: str, group: Group) -> str:
     variant = study.variants[group.variant]
     along_all = x not in ("recipe", "rows", *study.settings)
     others = {key: text for key, text in variant.settings.items() if key != x and not along_all}
-    return variant._replace(settings=others).label
+    label = variant._replace(settings=others).label
+    return label.removeprefix(variant.name).lstrip(", ") or "mean" if x == "recipe" else label
 
 
 def _scale(axes: Any, plot: Plot, groups: list[Group]) -> None:
