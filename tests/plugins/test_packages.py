@@ -101,3 +101,10 @@ def test_the_components_in_the_guide_pass_their_checks(tmp_path, pytestconfig, s
         check_briefly(name)
     flat, fast = (razorbn.score(TRUTH, WORKED / "diamond.csv", s) for s in ("flat", "fast-flat"))
     assert flat == pytest.approx(fast)
+
+
+def test_a_compiled_score_from_a_notebook_reaches_another_process(pytestconfig, scratch_registries):
+    guide = (pytestconfig.rootpath / "docs/plugins.md").read_text("utf-8")
+    (block,) = (b for b in re.findall(r"```python\n(.*?)```", guide, re.DOTALL) if "@struct" in b)
+    exec(block, {"__name__": "__main__", "razorbn": razorbn})
+    dict(checks_for("fast-flat", seeds=1))["ignores the hash seed"]()

@@ -1,5 +1,6 @@
 """Objects packed for another process, with the local plugins that they may need."""
 
+import inspect
 import io
 import os
 import pickle
@@ -15,6 +16,7 @@ import cloudpickle
 
 import razorbn
 from razorbn import local_plugins
+from razorbn.compiled import Struct, struct
 from razorbn.errors import PluginError
 from razorbn.local_plugins import Source
 from razorbn.registry import Entry, by_plural, registries
@@ -27,6 +29,16 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def persistent_id(self, value: Any) -> Any:
         return self.apart and self.apart(value)
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, type) and issubclass(value, Struct) and value.__module__ == "__main__":
+            return _notebook_struct, (value.__name__, inspect.get_annotations(value))
+        return super().reducer_override(value)
+
+
+def _notebook_struct(name: str, fields: dict[str, Any]) -> type[Struct]:
+    """Lay a struct out again, since ctypes' fields do not pickle."""
+    return struct(type(name, (Struct,), {"__module__": "__main__", "__annotations__": fields}))
 
 
 class _Unpickler(pickle.Unpickler):
