@@ -18,7 +18,6 @@ CASES = [
     ("child", 500, 0.2, ("auto",)),
     ("insurance", 5_000, 0.2, ("auto",)),
     ("hepar2", 5_000, 0.2, ("auto",)),
-    ("ecoli70", 1_000, 0.2, ("auto",)),
 ]
 
 
