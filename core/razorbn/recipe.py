@@ -45,13 +45,17 @@ class Step:
         return {**unstructure(self.strategy), **({"lift": list(self.lift)} if self.lift else {})}
 
 
+def _tidied(columns: Columns) -> Columns:
+    return columns.tidied()
+
+
 @attrs.frozen(kw_only=True)
 class Recipe:
     """Everything that decides a result, apart from the data, the knowledge and the seed."""
 
     name: str = "custom"
     description: str = ""
-    columns: Columns = attrs.field(default=NO_OVERRIDES, converter=lambda given: given.tidied())
+    columns: Columns = attrs.field(default=NO_OVERRIDES, converter=_tidied)
     transforms: tuple[Transform, ...] = attrs.field(
         factory=lambda: (structure(Transform, "auto", "transforms"),)
     )
