@@ -5,13 +5,11 @@ from typing import Any
 
 import attrs
 import numpy as np
-from pgmpy import base, models
-from pgmpy.factors.continuous import LinearGaussianCPD
-from pgmpy.factors.discrete import TabularCPD
 
 from razorbn import CPDAG, DAG, Network
 from razorbn.components.model import Converter
 from razorbn.errors import GraphError
+from razorbn.extras import require_extra
 from razorbn.storage import read_network
 from razorbn_plugins.converters.networkx import NetworkX
 from razorbn_plugins.formats.building import Builder, gaussian_network
@@ -23,6 +21,9 @@ class Pgmpy(Converter):
     """A `DiscreteBayesianNetwork`, `LinearGaussianBayesianNetwork`, `DAG` or `PDAG`."""
 
     def take(self, foreign: Any) -> Network | DAG | CPDAG:
+        from pgmpy import base, models
+        from pgmpy.factors.discrete import TabularCPD
+
         if not isinstance(foreign, base.DAG | base.PDAG):
             raise GraphError(f"pgmpy's {type(foreign).__name__} is no Bayesian network or DAG")
         graph = NetworkX().take(foreign)
@@ -39,6 +40,10 @@ class Pgmpy(Converter):
         return network
 
     def give(self, content: Any) -> Any:
+        require_extra("pgmpy", "pgmpy", "making pgmpy's objects")
+        from pgmpy import base, models
+        from pgmpy.factors.continuous import LinearGaussianCPD
+
         if isinstance(content, CPDAG):
             foreign = base.PDAG(list(content.arcs), list(content.edges))
             foreign.add_nodes_from(content.variables)
@@ -81,6 +86,9 @@ def _from_tables(cpds: list[Any]) -> Network:
 
 
 def _to_tables(network: Network) -> Any:
+    from pgmpy import models
+    from pgmpy.factors.discrete import TabularCPD
+
     foreign, names = (
         _with_graph(models.DiscreteBayesianNetwork(), network.dag),
         network.dag.variables,

@@ -3,11 +3,11 @@
 from typing import Any
 
 import attrs
-import pyagrum as gum
 
 from razorbn import Network
 from razorbn.components.model import Converter
 from razorbn.errors import GraphError
+from razorbn.extras import require_extra
 from razorbn_plugins.formats.building import Builder
 from razorbn_plugins.formats.discrete import discrete_network, without_constants
 
@@ -17,6 +17,8 @@ class PyAgrum(Converter):
     """A `BayesNet`."""
 
     def take(self, foreign: Any) -> Network:
+        import pyagrum as gum
+
         if not isinstance(foreign, gum.BayesNet):
             raise GraphError(f"pyAgrum's {type(foreign).__name__} is not a BayesNet")
         builder = Builder()
@@ -28,6 +30,9 @@ class PyAgrum(Converter):
         return builder.finish()
 
     def give(self, content: Any) -> Any:
+        require_extra("pyagrum", "pyagrum", "making pyAgrum's objects")
+        import pyagrum as gum
+
         network, foreign = without_constants(discrete_network(content)), gum.BayesNet()
         for name, states in zip(network.dag.variables, network.states, strict=True):
             foreign.add(gum.LabelizedVariable(name, name, list(states)))
