@@ -41,6 +41,7 @@ def _graph(sketch: Sketch) -> Any:
     graph = pygraphviz.AGraph(directed=True, strict=False)
     legend_size = max(10, 2 * math.isqrt(size))  # in step with the picture
     graph.graph_attr.update(fontname=FONT, fontsize=legend_size, pad=0.2, nodesep=0.2, ranksep=0.4)
+    graph.graph_attr["outputorder"] = "edgesfirst"  # no line crosses a name
     if size > _LARGE:
         graph.graph_attr.update(splines="line", nslimit=2, nslimit1=2, mclimit=0.3)
     if sketch.legend:

@@ -20,7 +20,7 @@ function make(tag, ...children) {
 // The edges
 
 function centre(box) {
-  const { x, y, width, height } = box.getBBox();
+  const { x, y, width, height } = box.querySelector("path").getBBox();
   return [x + width / 2, y + height / 2];
 }
 
@@ -35,24 +35,22 @@ function bow([[x1, y1], [x2, y2]]) {
 }
 
 const centres = boxes.map(centre);
+const whole = layer.getBBox();
+const firstBox = layer.querySelector(".node");
 const lines = edges.map((edge, number) => {
   const line = edge.present ? byId(`e${number}`) : bow(edge.ends.map((end) => centres[end]));
   const target = line.querySelector("path").cloneNode(); // a thin line is hard to hit
   target.classList.add("target");
   line.append(target);
   line.dataset.edge = number;
-  layer.append(line);
+  if (!edge.present) firstBox.before(line);
   return line;
 });
-boxes.forEach((box, number) => {
-  box.dataset.variable = number;
-  layer.append(box); // above every edge
-});
+boxes.forEach((box, number) => (box.dataset.variable = number));
 
 // Moving and zooming
 
 const MOST_MAGNIFIED = 1.5; // pixels to a point, when the view is set for the reader
-const whole = layer.getBBox();
 layer.removeAttribute("transform");
 let view;
 
