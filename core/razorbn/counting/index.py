@@ -64,8 +64,7 @@ def build_index(table: "Table") -> Index:
         listed, sizes = [], [table.rows]
     else:
         digits = range(_binary_digits(weights))
-        whole = weights.astype(np.int32) if digits else weights
-        listed = [np.flatnonzero(whole >> digit & 1) for digit in digits]
+        listed = [np.flatnonzero(weights.astype(np.int32) >> digit & 1) for digit in digits]
         sizes = list(map(len, listed))
     chunks = _chunks(sizes)
     state_planes = sum(arity for arity in table.arities if arity <= MAX_PLANES)

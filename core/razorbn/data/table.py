@@ -141,7 +141,7 @@ class Table:
 
     def to_pandas(self) -> Any:
         """Return a pandas frame, with a categorical column for each discrete variable."""
-        import pandas  # type: ignore[import-untyped]
+        import pandas
 
         kinds = {states: pandas.CategoricalDtype(list(states)) for states in set(self.states)}
         columns = {
