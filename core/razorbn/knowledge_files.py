@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import logging
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -28,7 +29,15 @@ def parse_listed(text: str, path: Path) -> dict[str, Any] | None:
     if lines and lines[0][1].lower() == "/knowledge":
         return _tetrad(lines[1:], path)
     if (lines and _header(lines[0][1])) or path.suffix.lower() in (".csv", ".tsv"):
-        return {"forbidden" if _FORBIDS.search(path.stem) else "required": parse_arcs(text, path)}
+        kind = "forbidden" if _FORBIDS.search(path.stem) else "required"
+        arcs = parse_arcs(text, path)
+        logging.getLogger("razorbn").warning(
+            "took the arcs in %s as %s; a YAML file with `required: FILE` or `forbidden: FILE` "
+            "says which",
+            path.name,
+            kind,
+        )
+        return {kind: arcs}
     return None
 
 
