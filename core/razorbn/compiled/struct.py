@@ -18,19 +18,19 @@ from numpy.typing import NDArray
 
 from razorbn.compiled import sources
 
-# Contiguous arrays, with their number of dimensions.
-Bools = Annotated[NDArray[np.bool_], 1]
-Bools2 = Annotated[NDArray[np.bool_], 2]
-Codes = Annotated[NDArray[np.int16], 1]
-Codes2 = Annotated[NDArray[np.int16], 2]
-Ints = Annotated[NDArray[np.int32], 1]
-Ints2 = Annotated[NDArray[np.int32], 2]
-Longs = Annotated[NDArray[np.int64], 1]
-Longs2 = Annotated[NDArray[np.int64], 2]
-Words = Annotated[NDArray[np.uint64], 1]
-Words2 = Annotated[NDArray[np.uint64], 2]
-Floats = Annotated[NDArray[np.float64], 1]
-Floats2 = Annotated[NDArray[np.float64], 2]
+# Contiguous arrays, with their type and number of dimensions where `struct` can read them.
+Bools = Annotated[NDArray[np.bool_], np.bool_, 1]
+Bools2 = Annotated[NDArray[np.bool_], np.bool_, 2]
+Codes = Annotated[NDArray[np.int16], np.int16, 1]
+Codes2 = Annotated[NDArray[np.int16], np.int16, 2]
+Ints = Annotated[NDArray[np.int32], np.int32, 1]
+Ints2 = Annotated[NDArray[np.int32], np.int32, 2]
+Longs = Annotated[NDArray[np.int64], np.int64, 1]
+Longs2 = Annotated[NDArray[np.int64], np.int64, 2]
+Words = Annotated[NDArray[np.uint64], np.uint64, 1]
+Words2 = Annotated[NDArray[np.uint64], np.uint64, 2]
+Floats = Annotated[NDArray[np.float64], np.float64, 1]
+Floats2 = Annotated[NDArray[np.float64], np.float64, 2]
 
 _NUMBERS = {
     int: (ctypes.c_int64, types.int64),
@@ -110,7 +110,7 @@ def _reference(name: str, annotation: Any) -> tuple[int, Any, Any]:
         return 1, annotation._numba_type_, ctypes.addressof
     if origin is tuple:
         return 2, types.Array(arguments[0]._numba_type_, 1, "C"), _pack_structs
-    dtype, ndim = np.dtype(typing.get_args(typing.get_args(arguments[0])[1])[0]), arguments[1]
+    dtype, ndim = np.dtype(arguments[1]), arguments[2]
 
     def pack_array(array: NDArray[Any]) -> tuple[int, ...]:
         if array.dtype != dtype or array.ndim != ndim or not array.flags.c_contiguous:
