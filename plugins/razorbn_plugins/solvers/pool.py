@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from razorbn.compiled import Floats, Longs, kernel, unsigned
 
-Bytes2 = Annotated[NDArray[np.int8], 2]
+Bytes2 = Annotated[NDArray[np.int8], np.int8, 2]
 
 Cut = tuple[NDArray[np.int8], float]
 """A coefficient for each set, and the limit."""

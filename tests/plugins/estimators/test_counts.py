@@ -68,6 +68,7 @@ def test_collinear_parents_and_thin_groups_give_usable_regressions():
     assert np.isfinite(network.log_likelihood(table))
 
 
+@pytest.mark.filterwarnings("ignore:.C. was deprecated")  # its successor needs scikit-learn 1.10
 def test_logistic_regressions_equal_scikit_learns():
     linear = pytest.importorskip("sklearn.linear_model")
     rng = np.random.default_rng(3)
