@@ -11,6 +11,7 @@ from razorbn import DAG
 from razorbn.errors import DataError
 from razorbn_plugins.pictures import strokes
 from razorbn_plugins.pictures.drawing import MAX_VARIABLES, draw
+from razorbn_plugins.pictures.graphviz import render
 from razorbn_plugins.pictures.plots import deviance_plot, progress_plot
 from support import WORKED, run
 
@@ -105,3 +106,13 @@ def test_the_plot_commands(tmp_path):
     run("plot", "deviance", DIAMOND, "--vary", "max_parents=[0, 2]", "-o", tmp_path / "fit.svg")
     assert "Best: max_parents = 2" in (tmp_path / "fit.svg").read_text("utf-8")
     assert run("plot", "deviance", DIAMOND, "-o", tmp_path / "fit.json").exit_code == 2
+
+
+def test_names_stay_text_in_dot(tmp_path):
+    graph = DAG(AWKWARD, [AWKWARD[:2]])
+    razorbn.save(graph, tmp_path / "graph.dot")
+    assert razorbn.load(tmp_path / "graph.dot") == graph
+    drawn = render((tmp_path / "graph.dot").read_text("utf-8"), "svg").decode()
+    assert (drawn.count('class="node"'), drawn.count('class="edge"')) == (len(AWKWARD), 1)
+    assert "&lt;script&gt;alert(1)" in drawn
+    assert "<script" not in drawn

@@ -1,10 +1,11 @@
 """What a score or a test of numeric variables is."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from numpy.typing import ArrayLike
 
 from razorbn.compiled import Callback
+from razorbn.components.formula import is_compiled
 from razorbn.components.independence import Outcome, PairTest, Question, record
 from razorbn.components.score import Score
 from razorbn.data.table import Table
@@ -12,13 +13,6 @@ from razorbn.errors import PluginError
 from razorbn.moments import RegressionBatch, regressor
 from razorbn.moments.cholesky import EFFORT
 from razorbn.request import Request
-
-
-def _is_compiled(component: Any) -> bool:
-    """A subclass's `local` overrides its base's `compiled`."""
-    formulas = [vars(cls).keys() & {"local", "compiled"} for cls in type(component).__mro__]
-    *own, _ = filter(None, formulas)
-    return bool(own) and "compiled" in own[0]
 
 
 class GaussianScore(Score):
@@ -41,7 +35,7 @@ class GaussianScore(Score):
 
     @property
     def threaded(self) -> bool:
-        return _is_compiled(self)
+        return is_compiled(self)
 
     def effort(self, table: Table) -> int:
         return EFFORT if self.threaded else table.rows
@@ -65,7 +59,7 @@ class GaussianTest(PairTest):
 
     @property
     def threaded(self) -> bool:
-        return _is_compiled(self)
+        return is_compiled(self)
 
     @property
     def batched(self) -> bool:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from razorbn.clock import Alarm
 from razorbn.compiled import Bools2, Callback, Floats, Struct, struct
+from razorbn.components.formula import is_compiled
 from razorbn.counting import CountBatch, counter
 from razorbn.data.table import Table
 from razorbn.errors import PluginError
@@ -131,9 +132,7 @@ class CountTest(PairTest):
 
     @property
     def threaded(self) -> bool:
-        # A subclass's `local` overrides its base's `compiled`.
-        nearest = next(cls for cls in type(self).__mro__ if {"local", "compiled"} & set(vars(cls)))
-        return nearest is not CountTest and "compiled" in vars(nearest)
+        return is_compiled(self)
 
     @property
     def batched(self) -> bool:

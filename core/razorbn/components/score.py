@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple, Protocol
 from numpy.typing import ArrayLike
 
 from razorbn.compiled import Callback
+from razorbn.components.formula import is_compiled
 from razorbn.counting import CountBatch, counter
 from razorbn.data.table import Table
 from razorbn.errors import PluginError
@@ -66,10 +67,7 @@ class CountScore(Score):
 
     @property
     def threaded(self) -> bool:
-        for cls in type(self).__mro__:  # a subclass's `local` overrides its base's `compiled`
-            if "compiled" in vars(cls) or "local" in vars(cls):
-                return "compiled" in vars(cls) and cls is not CountScore
-        return False
+        return is_compiled(self)
 
     def bind(self, table: Table, request: Request) -> Callback:
         return counter(table, self.compiled(table) if self.threaded else self.local)
