@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from razorbn.compiled import Callback
 from razorbn.components.formula import is_compiled
-from razorbn.components.independence import Outcome, PairTest, Question, record
+from razorbn.components.independence import BatchTest, Question
 from razorbn.components.score import Score
 from razorbn.data.table import Table
 from razorbn.errors import PluginError
@@ -44,30 +44,10 @@ class GaussianScore(Score):
         return regressor(table, self.compiled(table) if self.threaded else self.local, self.ridge)
 
 
-class GaussianTest(PairTest):
-    """A test of linear regressions. Define `local` in NumPy, or `compiled` for speed."""
+class GaussianTest(BatchTest):
+    """A test of regressions: `local` gets a `RegressionBatch`, `compiled` code `Regressions`."""
 
     accepts: ClassVar[frozenset[str]] = frozenset({"continuous"})
 
-    def local(self, batch: RegressionBatch) -> Outcome:
-        """Return arrays with one number for each regression of the batch."""
-        raise PluginError(f"{type(self).__name__} must define `local` or `compiled`")
-
-    def compiled(self, table: Table, question: Question) -> Callback:
-        """Return a callback that fills in the `values` of `Regressions` with log p-values."""
-        raise NotImplementedError
-
-    @property
-    def threaded(self) -> bool:
-        return is_compiled(self)
-
-    @property
-    def batched(self) -> bool:
-        return not self.threaded
-
     def bind(self, table: Table, question: Question) -> Callback:
-        if self.threaded:
-            return regressor(table, self.compiled(table, question))
-        return regressor(
-            table, lambda batch: record(self, self.local(batch), question, batch.others)
-        )
+        return regressor(table, self.reducer(table, question))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from razorbn.clock import Alarm
 from razorbn.compiled import Bools2, Callback, Floats, Struct, struct
 from razorbn.components.formula import is_compiled
-from razorbn.counting import CountBatch, counter
+from razorbn.counting import counter
 from razorbn.data.table import Table
 from razorbn.errors import PluginError
 from razorbn.registry import Registry
@@ -112,22 +112,15 @@ class PairTest(IndependenceTest):
         return Callback.python(answer)
 
 
-class CountTest(PairTest):
-    """A test of count tables. Define `local` in NumPy, or `compiled` for speed and threads.
+class BatchTest(PairTest):
+    """A test that answers a batch at a time, by `local` in NumPy or by `compiled`."""
 
-    In each table the columns are the states of x, `strata` numbers the configurations of the
-    conditioning set, and the rows of a stratum are the states of y that occur in it.
-    Rows of the data with a missing cell among these variables are left out.
-    """
-
-    accepts: ClassVar[frozenset[str]] = frozenset({"discrete", "missing"})
-
-    def local(self, batch: CountBatch) -> Outcome:
-        """Return arrays with one number for each table, which no other table may affect."""
+    def local(self, batch: Any) -> Outcome:
+        """Return arrays with one number for each member of the batch, unaffected by the others."""
         raise PluginError(f"{type(self).__name__} must define `local` or `compiled`")
 
     def compiled(self, table: Table, question: Question) -> Callback:
-        """Return a callback that fills in the `values` of a `Batch` with log p-values."""
+        """Return a callback that fills in a batch's `values` with log p-values."""
         raise NotImplementedError
 
     @property
@@ -138,13 +131,28 @@ class CountTest(PairTest):
     def batched(self) -> bool:
         return not self.threaded
 
+    def reducer(self, table: Table, question: Question) -> Callback | Callable[[Any], ArrayLike]:
+        """Return whichever form of the test turns a batch into log p-values."""
+        if self.threaded:
+            return self.compiled(table, question)
+        return lambda batch: record(self, self.local(batch), question, batch.others)
+
+
+class CountTest(BatchTest):
+    """A test of count tables: `local` gets a `CountBatch`, and `compiled` code a `Batch`.
+
+    In each table the columns are the states of x, `strata` numbers the configurations of the
+    conditioning set, and the rows of a stratum are the states of y that occur in it.
+    Rows of the data with a missing cell among these variables are left out.
+    """
+
+    accepts: ClassVar[frozenset[str]] = frozenset({"discrete", "missing"})
+
     def nanoseconds(self, table: Table) -> int:
         return (1000 if self.threaded else 200_000) + 4 * table.rows
 
     def bind(self, table: Table, question: Question) -> Callback:
-        if self.threaded:
-            return counter(table, self.compiled(table, question))
-        return counter(table, lambda batch: record(self, self.local(batch), question, batch.others))
+        return counter(table, self.reducer(table, question))
 
 
 def record(test: IndependenceTest, outcome: Outcome, question: Question, others: Any) -> Any:
