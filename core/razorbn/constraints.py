@@ -1,7 +1,7 @@
 """Knowledge in the form that searches use: by variable number, and checked."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Self
 
 import attrs
@@ -33,9 +33,18 @@ class Constraints:
             both[child, list(parents)] = True
         return attrs.evolve(self, allowed=both)
 
+    def fits(self, child: int, parents: Collection[int]) -> bool:
+        """Tell whether a family keeps within the limits on its parents and on its table."""
+        few_enough = len(parents) <= int(self.max_parents[child])
+        return few_enough and self._cells(child, parents) <= MAX_FAMILY_CELLS
+
+    def _cells(self, child: int, parents: Collection[int]) -> int:
+        arities = self.arities
+        return math.prod([arities[parent] or 1 for parent in parents], start=arities[child] or 1)
+
     def breaches(self, dag: DAG) -> Iterator[str]:
         """Describe each way in which a graph breaks the constraints or the limits."""
-        names, arities, allowed = dag.variables, self.arities, self.allowed
+        names, allowed = dag.variables, self.allowed
         families = zip(
             dag.parent_numbers, self.required.parent_numbers, self.max_parents.tolist(), strict=True
         )
@@ -48,9 +57,7 @@ class Constraints:
                     yield f"the arc {names[parent]} -> {names[child]} is ruled out"
             if len(parents) > most:
                 yield f"{names[child]!r} has {len(parents)} parents, and its limit is {most}"
-            cells = math.prod(
-                [arities[parent] or 1 for parent in parents], start=arities[child] or 1
-            )
+            cells = self._cells(child, parents)
             if cells > MAX_FAMILY_CELLS:
                 yield (
                     f"the table of {names[child]!r} has {cells:,} cells, "

@@ -1,6 +1,5 @@
 """The graphs that a local search may start from."""
 
-import math
 from collections.abc import Iterable
 from typing import Any, Self
 
@@ -11,7 +10,6 @@ from razorbn import DAG, Findings, Problem
 from razorbn.constraints import Constraints
 from razorbn.errors import GraphError, RazorbnError, RecipeError, unknown
 from razorbn.graph import Arc
-from razorbn.limits import MAX_FAMILY_CELLS
 from razorbn.settings import structure
 from razorbn.storage import read_dag
 
@@ -73,8 +71,7 @@ def obeying(constraints: Constraints, arcs: Iterable[tuple[int, int]]) -> DAG:
     parents = [set(members) for members in constraints.required.parent_numbers]
     for parent, child in arcs:
         family = parents[child] | {parent}
-        cells = math.prod(constraints.arities[member] or 1 for member in (child, *family))
-        fits = len(family) <= constraints.max_parents[child] and cells <= MAX_FAMILY_CELLS
+        fits = constraints.fits(child, family)
         if fits and constraints.allowed[child, parent] and child not in _ancestors(parents, parent):
             parents[child] = family
     return DAG.from_numbers(constraints.required.variables, parents)

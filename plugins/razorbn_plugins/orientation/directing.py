@@ -1,14 +1,12 @@
 """Direct a skeleton's edges, never against the knowledge, a limit or an earlier direction."""
 
 import itertools
-import math
 from collections.abc import Iterable, Sequence
 
 from razorbn import DAG
 from razorbn.clock import Clock
 from razorbn.constraints import Constraints
 from razorbn.graph.partial import Pair, PartialGraph
-from razorbn.limits import MAX_FAMILY_CELLS
 
 Triple = tuple[int, int, int]
 """Two variables that are not adjacent, the lower first, and a neighbour of both."""
@@ -25,15 +23,11 @@ class Directing(PartialGraph):
         self.reasons: dict[Pair, tuple[str, int | None]] = {}
         """By arc, its reason and any third variable that gave it."""
         self.left_out: list[Pair] = []
-        self._limits = constraints.max_parents.tolist()
-        self._arities = [arity or 1 for arity in constraints.arities]
         self._middle = -1
 
     def fits(self, parents: Iterable[int], child: int) -> bool:
         """Tell whether a variable may have these parents as well as those it has."""
-        family = self.parents[child].union(parents)
-        cells = math.prod([self._arities[parent] for parent in family], start=self._arities[child])
-        return len(family) <= self._limits[child] and cells <= MAX_FAMILY_CELLS
+        return self.constraints.fits(child, self.parents[child].union(parents))
 
     def is_open(self, parent: int, child: int) -> bool:
         """Tell whether an undirected edge could become this arc, the limits aside."""
