@@ -5,15 +5,13 @@ python tests/benchmarks/reading.py files FOLDER [ROWS]...   # writes the files i
 """
 
 import os
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pyarrow.csv
 
 import razorbn
-from harness import best_time, fresh_sample, new_seed, show_header, show_row
+from harness import best_time, fresh_sample, new_seed, show_header, show_row, whole_process
 
 KINDS = {"discrete": 0, "numeric": 40, "mixed": 20}
 CHUNK = 250_000
@@ -51,13 +49,8 @@ def files(folder, *sizes):
             path = Path(folder, f"{kind}-{rows}.csv")
             if not path.exists():
                 write(path, kind, rows)
-            command = [sys.executable, "-m", "razorbn", "learn", path]
-            started = time.perf_counter()
-            process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds = time.perf_counter() - started
-            assert status == 0
-            show_row(kind, f"{rows:,}", path.stat().st_size / 1e6, seconds, usage.ru_maxrss / 1e3)
+            seconds, megabytes = whole_process(sys.executable, "-m", "razorbn", "learn", path)
+            show_row(kind, f"{rows:,}", path.stat().st_size / 1e6, seconds, megabytes)
 
 
 if __name__ == "__main__":
