@@ -10,6 +10,7 @@ import numpy as np
 
 from razorbn.compiled import Floats
 from razorbn.components.model import formats
+from razorbn.counting.index import are_whole
 from razorbn.data.reading import read_table
 from razorbn.data.table import Table
 from razorbn.errors import DataError, RecipeError
@@ -127,7 +128,7 @@ def _is_recipe(model: Any) -> bool:
 def _split(table: Table, folds: int, seed: int) -> Iterator[tuple[Table, Table]]:
     """Deal out the rows. A row that stands for several has those dealt out one by one."""
     weights, rng = table.weights, np.random.default_rng(seed)
-    counted = weights is not None and np.array_equal(weights, np.rint(weights))
+    counted = weights is not None and are_whole(weights)
     size = int(table.sample_size) if counted else table.rows
     if not 2 <= folds <= size:
         raise DataError(f"folds: expected a number from 2 to the {size:,} rows, not {folds}")

@@ -101,10 +101,15 @@ def _chunks(sizes: list[int]) -> Longs2:
     return np.array(chunks, np.int64).reshape(-1, 4)
 
 
+def are_whole(weights: Floats) -> bool:
+    """Tell whether row weights could be counts of repeated rows."""
+    return np.array_equal(weights, np.rint(weights))
+
+
 def _binary_digits(weights: Floats) -> int:
     """Return how many planes spell the weights, or 0 if planes cannot."""
     digits = int(weights.max()).bit_length()
-    return digits if digits <= _MAX_LAYERS and np.array_equal(weights, np.rint(weights)) else 0
+    return digits if digits <= _MAX_LAYERS and are_whole(weights) else 0
 
 
 def aligned_words(rows: int, width: int) -> Words2:

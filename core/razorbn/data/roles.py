@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from razorbn.compiled import Bools2, Floats
+from razorbn.counting.index import are_whole
 from razorbn.data.column import Column
 from razorbn.data.decisions import Inspection, as_measurements
 from razorbn.data.labels import canonical
@@ -46,7 +47,7 @@ def holds_counts(column: Column, others: Sequence[Column]) -> bool:
         return False
     combinations = np.stack([other.cells for other in others], axis=1)
     return (
-        bool((weights == np.rint(weights)).all())
+        are_whole(weights)
         and all(len(np.unique(other.cells)) <= len(weights) / 2 for other in others)
         and len(np.unique(combinations, axis=0)) == len(weights)
     )

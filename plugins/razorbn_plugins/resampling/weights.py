@@ -6,6 +6,7 @@ import numpy as np
 
 from razorbn import Table
 from razorbn.compiled import Floats
+from razorbn.counting.index import are_whole
 from razorbn.errors import DataError
 
 Scheme = Literal["half", "classic"]
@@ -19,7 +20,7 @@ def resampled_weights(table: Table, scheme: Scheme, seed: int, number: int) -> F
     Samworth 2013).
     """
     weights = np.ones(table.rows) if table.weights is None else table.weights
-    whole = table.weights is None or np.array_equal(weights, np.rint(weights))
+    whole = table.weights is None or are_whole(weights)
     copies, worth = (
         (weights.astype(np.int64), 1.0) if whole else (np.int64(1) * (weights > 0), weights)
     )

@@ -9,6 +9,7 @@ from razorbn import DAG, Findings, Table
 from razorbn.clock import Clock
 from razorbn.components.transform import Context
 from razorbn.constraints import constrain
+from razorbn.counting.index import are_whole
 from razorbn.data.bins import binned
 from razorbn.knowledge import NO_KNOWLEDGE
 from razorbn.moments.products import centred_products
@@ -99,6 +100,6 @@ def _one_case_per_row(table: Table) -> Table:
     rows = np.repeat(np.arange(table.rows), copies)
     place = np.arange(len(rows)) - (np.cumsum(copies) - copies)[rows]
     shares = weights[rows] / copies[rows]
-    if np.array_equal(weights, np.rint(weights)):  # whole weights count faster, so keep them whole
+    if are_whole(weights):  # whole weights count faster, so keep them whole
         shares = (weights[rows] + place) // copies[rows]
     return attrs.evolve(table.take(rows), weights=None if (shares == 1).all() else shares)
