@@ -1,5 +1,6 @@
 """`learn`: from a table and a recipe to a result."""
 
+import contextlib
 import functools
 import itertools
 import logging
@@ -14,6 +15,7 @@ from razorbn import graph
 from razorbn.changes import ScoreChanges
 from razorbn.clock import TIME_LIMIT, Clock
 from razorbn.compiled import Bools2
+from razorbn.compiled.ahead import compiling_ahead
 from razorbn.components.executor import executor_for
 from razorbn.components.transform import Context, transformed
 from razorbn.constraints import Constraints, constrain
@@ -81,8 +83,12 @@ def learn(
     executor = executor_for(scheduler)
     if rowless and (bootstrap is not None or recipe.columns != NO_OVERRIDES):
         raise RecipeError("a file of local scores has no rows to resample and no columns to read")
-    as_read = read_table(table, recipe.columns, threaded=threads > 1)
-    with executor.opened() as executor, clock.catching_interrupts():
+    with contextlib.ExitStack() as stack:
+        if threads > 1:
+            stack.enter_context(compiling_ahead())
+        as_read = read_table(table, recipe.columns, threaded=threads > 1)
+        executor = stack.enter_context(executor.opened())
+        stack.enter_context(clock.catching_interrupts())
         table = _prepared(as_read, recipe, clock, threads)
         constraints = constrain(table, known, recipe.max_parents)
         run = Run(

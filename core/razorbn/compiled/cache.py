@@ -5,7 +5,7 @@ import logging
 import pickle
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
@@ -41,6 +41,7 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
     """numba's cache, kept fresh across files, which says so when it has to compile."""
 
     announced = False
+    on_miss: ClassVar[Callable[[], None] | None] = None
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
@@ -55,4 +56,6 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
             logging.getLogger("razorbn").warning(
                 "compiling for this machine; it takes some seconds and happens once"
             )
+        if found is None and (on_miss := KernelCache.on_miss):
+            on_miss()
         return found

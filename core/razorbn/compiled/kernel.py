@@ -9,13 +9,12 @@ import attrs
 import numpy as np
 from numba import extending, types
 from numba.core.caching import NullCache
-from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from razorbn.compiled import sources
 from razorbn.compiled.cache import KernelCache
-from razorbn.compiled.linking import RoutineCompiler
+from razorbn.compiled.pipeline import KernelCompiler, RoutineCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -37,6 +36,8 @@ class Compilation:
 
     seconds: float = 0.0
     active: bool = False
+    kernels: list[Any] = attrs.field(factory=list)
+    """All that have been defined, compiled or not."""
 
 
 compilation = Compilation()
@@ -76,7 +77,7 @@ class _Kernel(_Compiled):
 
 def _dispatcher(kind: type[_Compiled], function: F, **options: bool) -> F:
     sources.watch(function.__module__)
-    pipeline = RoutineCompiler if kind is _Routine else Compiler
+    pipeline = RoutineCompiler if kind is _Routine else KernelCompiler
     return cast(F, kind(function, {}, _OPTIONS | options, pipeline_class=pipeline))
 
 
@@ -85,7 +86,8 @@ def kernel(function: F) -> F:
 
     It releases the GIL, is cached on disk and may not allocate arrays.
     """
-    return _dispatcher(_Kernel, function, nogil=True)
+    compilation.kernels.append(compiled := _dispatcher(_Kernel, function, nogil=True))
+    return compiled
 
 
 def routine(function: F) -> F:

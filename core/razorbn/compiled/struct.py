@@ -13,7 +13,7 @@ from llvmlite import ir
 from numba import extending, from_dtype, types
 from numba.core import cgutils, imputils
 from numba.core.typing import templates
-from numba.np.arrayobj import populate_array
+from numba.np.numpy_support import as_dtype
 from numpy.typing import NDArray
 
 from razorbn.compiled import sources
@@ -87,13 +87,13 @@ def struct(cls: type[S]) -> type[S]:
     layout: list[Any] = []
     numba_types, packers = {}, {}
     for name, annotation in cls.__annotations__.items():
+        numba_types[name] = numba_type(annotation)
         if annotation in _NUMBERS:
             if vars(cls).get(name):
                 raise TypeError(f"the default of {cls.__name__}.{name} must be zero")
-            c_type, numba_types[name] = _NUMBERS[annotation]
-            layout.append((name, c_type))
+            layout.append((name, _NUMBERS[annotation][0]))
         else:
-            words, numba_types[name], packers[name] = _reference(name, annotation)
+            words, packers[name] = _reference(name, annotation)
             layout.append(("_" + name, ctypes.c_int64 * words if words > 1 else ctypes.c_int64))
     cls._fields_ = layout
     cls._packers, cls._names = packers, frozenset(numba_types)
@@ -103,13 +103,23 @@ def struct(cls: type[S]) -> type[S]:
     return cls
 
 
-def _reference(name: str, annotation: Any) -> tuple[int, Any, Any]:
-    """Return a field's size in words, its numba type, and the function that packs a value."""
+def numba_type(annotation: Any) -> Any:
+    """Translate any annotation that a field may have."""
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is None:
-        return 1, annotation._numba_type_, ctypes.addressof
+        return _NUMBERS[annotation][1] if annotation in _NUMBERS else annotation._numba_type_
     if origin is tuple:
-        return 2, types.Array(arguments[0]._numba_type_, 1, "C"), _pack_structs
+        return types.Array(arguments[0]._numba_type_, 1, "C")
+    return types.Array(from_dtype(np.dtype(arguments[1])), arguments[2], "C")
+
+
+def _reference(name: str, annotation: Any) -> tuple[int, Any]:
+    """Return a field's size in words, and the function that packs a value."""
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is None:
+        return 1, ctypes.addressof
+    if origin is tuple:
+        return 2, _pack_structs
     dtype, ndim = np.dtype(arguments[1]), arguments[2]
 
     def pack_array(array: NDArray[Any]) -> tuple[int, ...]:
@@ -117,7 +127,7 @@ def _reference(name: str, annotation: Any) -> tuple[int, Any, Any]:
             raise TypeError(f"{name} must be a contiguous {ndim}-dimensional array of {dtype}")
         return (address_of(array), *array.shape)
 
-    return 1 + ndim, types.Array(from_dtype(dtype), ndim, "C"), pack_array
+    return 1 + ndim, pack_array
 
 
 def _pack_structs(structs: tuple[Struct, ...]) -> tuple[int, int]:
@@ -175,12 +185,23 @@ def _get(context: Any, builder: Any, owner: StructType, base: Any, name: str) ->
         pointer = _field_pointer(builder, base, offset, context.get_data_type(field))
         return context.unpack_value(builder, field, pointer)
     item = context.get_data_type(field.dtype)
-    size = _I64(context.get_abi_sizeof(item))
+    size = _I64(8 if isinstance(field.dtype, StructType) else as_dtype(field.dtype).itemsize)
     shape = [load_fixed(1 + axis, _I64) for axis in range(field.ndim)]
-    strides = [size] if field.ndim == 1 else [builder.mul(size, shape[1]), size]
-    array = context.make_array(field)(context, builder)
-    populate_array(array, load_fixed(0, item.as_pointer()), shape, strides, size, meminfo=None)
-    return array._getvalue()
+    flat = field.ndim == 1
+    parts = {
+        "nitems": shape[0] if flat else builder.mul(*shape),
+        "itemsize": size,
+        "data": load_fixed(0, item.as_pointer()),
+        "shape": cgutils.pack_array(builder, shape),
+        "strides": cgutils.pack_array(
+            builder, [size] if flat else [builder.mul(size, shape[1]), size]
+        ),
+    }
+    model = context.data_model_manager[field]
+    array = model.get_value_type()(None)
+    for part, value in parts.items():
+        array = model.set(builder, array, value, part)
+    return array
 
 
 @imputils.lower_setattr_generic(StructType)  # type: ignore[untyped-decorator]
