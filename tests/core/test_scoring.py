@@ -1,12 +1,17 @@
 """The cache, the threads and the limit on a family's size change no score."""
 
+import itertools
+
 import attrs
 import numpy as np
 import pytest
 
 import razorbn
+from razorbn import Score
+from razorbn.compiled import kernel
 from razorbn.limits import MAX_FAMILY_CELLS
-from razorbn.scoring import Scoring
+from razorbn.scoring import Scoring, toggle_scores
+from razorbn.settings import structure
 from support import coded_table, drawn_table
 
 
@@ -48,3 +53,26 @@ def test_no_search_passes_the_limit_on_a_familys_size():
     result = razorbn.learn(table, "hc", score=Greedy())
     assert 100**3 <= MAX_FAMILY_CELLS < 100**4
     assert max(map(len, result.dag.parent_numbers)) == 2
+
+
+@kernel
+def _as_a_search_asks(scorer, child, parents, wanted, out):
+    toggle_scores(scorer, child, parents, wanted, out)
+
+
+@pytest.mark.parametrize("score", ["bic", "aic", "adaptive"])
+def test_searches_skip_only_additions_that_lose_hundreds(score):
+    table = drawn_table(8, 1500, 3, states=(2, 14))
+    scoring, everyone = Scoring(structure(Score, score, "score"), table), np.ones(8, np.bool_)
+    skipped = []
+    for child, *parents in itertools.permutations(range(8), 3):
+        seen = np.empty(8)
+        _as_a_search_asks(scoring.scorer, child, np.int32(sorted(parents)), everyone, seen)
+        scoring.scorer.lookup.fill(0)
+        exact = scoring.toggles(child, sorted(parents), everyone)
+        scoring.scorer.lookup.fill(0)
+        assert np.array_equal(seen[~np.isnan(seen)], exact[~np.isnan(seen)])
+        assert not np.isnan(seen[[child, *parents]]).any()
+        skipped += (exact[np.isnan(seen)] - exact[child]).tolist()
+    assert len(skipped) > 20
+    assert max(skipped) < -500

@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 from numba import types
+from numba.core import cgutils
 
 from razorbn.compiled.kernel import inlined, intrinsic
 
 _LOG_TWO = math.log(2)
 _ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in a float's low bits
+_ATANH_SERIES = tuple(1 / (2 * n + 1) for n in range(10))
+_EXP_SERIES = tuple(1 / math.factorial(n) for n in range(12))
 
 
 @intrinsic
@@ -24,6 +27,23 @@ def add_product(_: Any, total: Any, a: Any, b: Any) -> Any:
     return types.float64(types.float64, types.float64, types.float64), generate
 
 
+@intrinsic
+def _polynomial(_: Any, x: Any, coefficients: Any) -> Any:
+    """Evaluate by Estrin's scheme, whose steps need not wait for each other. Lowest power first."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        power, terms = values[0], cgutils.unpack_tuple(builder, values[1])
+        while terms[1:]:
+            terms = [
+                builder.fadd(low, builder.fmul(high, power, flags=["contract"]), flags=["contract"])
+                for low, high in zip(terms[::2], terms[1::2], strict=False)
+            ] + terms[len(terms) // 2 * 2 :]
+            power = builder.fmul(power, power)
+        return terms[0]
+
+    return types.float64(types.float64, coefficients), generate
+
+
 @inlined
 def log(x: float) -> float:
     """The natural logarithm of a positive, normal number, to about 1e-15."""
@@ -31,10 +51,8 @@ def log(x: float) -> float:
     exponent = (bits - _ROOT_HALF_BITS) >> 52
     mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
     s = (mantissa - 1) / (mantissa + 1)
-    z = s * s
-    tail = 1 / 11 + z * (1 / 13 + z * (1 / 15 + z * (1 / 17 + z * (1 / 19))))
-    series = 1 + z * (1 / 3 + z * (1 / 5 + z * (1 / 7 + z * (1 / 9 + z * tail))))
-    return np.int32(exponent) * _LOG_TWO + 2 * s * series
+    series = _polynomial(s * s, _ATANH_SERIES)
+    return np.int32(exponent) * _LOG_TWO + 2 * s * series  # type: ignore[no-any-return]
 
 
 @inlined
@@ -43,8 +61,5 @@ def exp(x: float) -> float:
     x = x if x > -700.0 else -700.0
     rounded = x * (1 / _LOG_TWO) + _ROUNDER
     r = x - (rounded - _ROUNDER) * _LOG_TWO
-    tail = 1 / 40320 + r * (1 / 362880 + r * (1 / 3628800 + r * (1 / 39916800)))
-    middle = 1 / 24 + r * (1 / 120 + r * (1 / 720 + r * (1 / 5040 + r * tail)))
-    series = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * middle)))
     power = np.int64((np.float64(rounded).view(np.int64) + 1023) << 52).view(np.float64)
-    return series * power
+    return _polynomial(r, _EXP_SERIES) * power  # type: ignore[no-any-return]

@@ -3,11 +3,13 @@
 Each takes a row of a two-dimensional array by its index, which spares a slice per call.
 """
 
+import functools
 from typing import Any, Final
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
 
 from razorbn.compiled.kernel import intrinsic
 
@@ -16,6 +18,13 @@ LANES: Final = 8
 
 _I64 = ir.IntType(64)
 _VECTOR = ir.VectorType(_I64, LANES)
+
+
+@functools.cache
+def has_vector_popcount() -> bool:
+    """Tell whether the CPU for which numba compiles counts a vector's bits in one instruction."""
+    features = config.CPU_FEATURES
+    return "+avx512vpopcntdq" in (get_host_cpu_features() if features is None else features)
 
 
 def _row(context: Any, builder: Any, array_type: Any, array: Any, row: Any, item: Any) -> Any:

@@ -49,6 +49,13 @@ class Score(Protocol):
         """Tell how long one family takes, as the number of rows that counting covers meanwhile."""
         return table.rows
 
+    def price(self, table: Table) -> float:
+        """For a log-likelihood of counts less costs, give the least that a parameter costs.
+
+        Searches then spare the count of a family whose parameters cost far more than it can gain.
+        """
+        return 0.0
+
     def bounds(self, table: Table, required: DAG) -> Bounds:
         """Return the ceilings that hold on this table. Without any, exact search is only slower."""
         return Bounds()
@@ -81,6 +88,11 @@ def is_equivalent(score: Score) -> bool:
 def bounds_of(score: Score, table: Table, required: DAG) -> Bounds:
     """Return `score.bounds`, if they were made for the formula that is in use."""
     return score.bounds(table, required) if _still_holds(score, "bounds") else Bounds()
+
+
+def price_of(score: Score, table: Table) -> float:
+    """Return `score.price`, if it was said of the formula that is in use."""
+    return score.price(table) if _still_holds(score, "price") else 0.0
 
 
 def _still_holds(score: Score, claim: str) -> bool:

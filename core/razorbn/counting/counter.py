@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from razorbn.compiled import Callback, kernel, routine
+from razorbn.compiled.bits import has_vector_popcount
 from razorbn.counting.batch import Batch, CountBatch
 from razorbn.counting.index import MAX_PLANES, aligned_words
-from razorbn.counting.planes import CELL_ROWS, MAX_CELLS, MAX_PASSES, count_by_planes
-from razorbn.counting.rows import count_by_rows
+from razorbn.counting.planes import CELL_ROWS, MAX_CELLS, count_by_planes
+from razorbn.counting.rows import CELLS_PER_ROW, count_by_rows
 from razorbn.counting.workspace import BATCH_CELLS, Workspace, hand_over
 from razorbn.errors import PluginError
 from razorbn.limits import MAX_FAMILY_CELLS
@@ -19,7 +20,12 @@ from razorbn.request import Request
 if TYPE_CHECKING:
     from razorbn.data.table import Table
 
+# What each way costs, in passes over a bit plane or in scans of the rows.
+_PASSES_PER_SCAN = {True: 1500, False: 500}  # by whether the CPU counts the bits of a vector
+_PASSES_PER_SPLIT = 6
+_SCANS_PER_STRATIFYING = 0.2
 _JOINT_CELLS = 2**16
+_MOST_SCANNED = 2**21  # cells
 
 
 def counter(table: "Table", reduce: Callback | Callable[[CountBatch], ArrayLike]) -> Callback:
@@ -33,6 +39,7 @@ def counter(table: "Table", reduce: Callback | Callable[[CountBatch], ArrayLike]
     arity = max(table.arities)
     cells = BATCH_CELLS + min(MAX_FAMILY_CELLS, rows * arity) + arity
     lines = BATCH_CELLS + min(MAX_FAMILY_CELLS, rows) + 1
+    scanned = min(CELLS_PER_ROW * rows, _MOST_SCANNED) + 1
     per_table = np.empty((6, variables + 1), np.int32)
     per_row = np.empty((6, max(rows, arity, MAX_CELLS) + 1), np.int32)
     batch = Batch(
@@ -53,7 +60,8 @@ def counter(table: "Table", reduce: Callback | Callable[[CountBatch], ArrayLike]
         added=per_table[3],
         slots=per_table[4],
         batch_slots=per_table[5],
-        joint=np.empty(max(_JOINT_CELLS, (MAX_CELLS + 1) * (MAX_PLANES + 1))),
+        joint=np.empty(max(_JOINT_CELLS, scanned, (MAX_CELLS + 1) * (MAX_PLANES + 1))),
+        tally=np.zeros(scanned, np.int32),
         seen=per_row[0],
         cells=aligned_words(CELL_ROWS, table.index.planes.shape[1]),
         cell_ids=np.empty(CELL_ROWS, np.int32),
@@ -62,6 +70,7 @@ def counter(table: "Table", reduce: Callback | Callable[[CountBatch], ArrayLike]
         row_order=per_row[3],
         row_spare=per_row[4],
         starts=per_row[5],
+        passes_per_scan=_PASSES_PER_SCAN[has_vector_popcount()],
     )
     return Callback.compiled(_answer, work, Request)
 
@@ -90,6 +99,9 @@ def _count(work: Workspace, request: Request) -> None:
         work.configurations *= index.arities[work.given[depth]]
         planar &= index.first_plane[work.given[depth]] >= 0
     cells = work.configurations * work.batch.arity
+    # Splitting the rows is shared by all the tables, in either way.
+    splitting = _PASSES_PER_SPLIT / work.count
+    scan = work.passes_per_scan * (1 + _SCANS_PER_STRATIFYING * (work.size + 1) / work.count)
     front = back = 0
     for position in range(work.count):
         added, slot = work.added[position], work.slots[position]
@@ -99,8 +111,8 @@ def _count(work: Workspace, request: Request) -> None:
             request.values[slot] = -np.inf
             continue
         at = back
-        passes = cells * (arity - 1) * index.load
-        if planar and cells <= MAX_CELLS and index.first_plane[added] >= 0 and passes <= MAX_PASSES:
+        passes = cells * (arity - 1 + splitting) * index.load
+        if planar and cells <= MAX_CELLS and index.first_plane[added] >= 0 and passes <= scan:
             work.added[back], work.slots[back] = work.added[front], work.slots[front]
             at, front = front, front + 1
         work.added[at], work.slots[at] = added, slot

@@ -13,8 +13,6 @@ from razorbn.request import Request
 
 MAX_CELLS: Final = 1024
 
-MAX_PASSES: Final = 2048
-"""With more passes over a plane than this, one scan of the rows is quicker."""
 
 CELL_ROWS: Final = 2 * MAX_CELLS + 4
 

@@ -1,10 +1,18 @@
 """Counting row by row: a mixed-radix scan, or a sort where cells outnumber rows."""
 
+from typing import Final
+
+import numpy as np
+
 from razorbn.compiled import Ints, routine, unsigned
 from razorbn.counting.workspace import Workspace, close_table, emit_joint, find_seen_strata
 from razorbn.request import Request
 
-_CELLS_PER_ROW = 8  # beyond this, clearing and reading a full table costs more than a sort
+CELLS_PER_ROW: Final = 8
+"""Beyond this, clearing and reading a full table costs more than a sort."""
+
+_BLOCK = 2048  # rows whose keys stay in the first-level cache
+_FEW_TABLES = 2  # too few to repay a scan for the strata that occur
 
 
 @routine
@@ -71,17 +79,29 @@ def _stratify(work: Workspace) -> int:
 
 
 @routine
-def _scan(work: Workspace, variable: int, start: int, cells: int) -> None:
-    """Count into `joint[start:]`, by the state of `variable` and the cell."""
-    index, joint, ids = work.index, work.joint, work.row_strata
-    codes, weights, target, arity = index.codes, index.weights, work.batch.target, work.batch.arity
-    for at in range(start, start + cells * index.arities[variable]):
-        joint[unsigned(at)] = 0.0
-    for row in range(codes.shape[1]):
-        code = codes[variable, row] if variable < len(codes) else 0
-        if (ids[row] | code) >= 0:
-            cell = start + code * cells + ids[row] * arity + codes[target, row]
-            joint[unsigned(cell)] += weights[row] if len(weights) else 1.0
+def _scan(work: Workspace, variable: int, cells: int) -> None:
+    """Count into `joint`, by the state of `variable` and the cell."""
+    index, joint, tally, keys = work.index, work.joint, work.tally, work.row_keys
+    codes, weights, arity = index.codes, index.weights, work.batch.arity
+    size, stride = cells * index.arities[variable], cells * (variable < len(codes))
+    target = work.batch.target
+    for start in range(0, codes.shape[1], _BLOCK):
+        count = unsigned(min(_BLOCK, codes.shape[1] - start))
+        ids, states = work.row_strata[start:], codes[target, start:]
+        added = codes[variable if stride else target, start:]
+        for at in range(count):  # a row that is left out goes to a spare cell
+            key = np.int32(added[at] * stride + ids[at] * arity + states[at])
+            keys[at] = key if (ids[at] | added[at]) >= 0 else np.int32(size)
+        if len(weights):
+            for at in range(unsigned(0 if start else size + 1)):
+                joint[at] = 0.0
+            for at in range(count):
+                joint[unsigned(keys[at])] += weights[unsigned(start) + at]
+        else:
+            for at in range(count):
+                tally[unsigned(keys[at])] += 1
+    for at in range(unsigned(0 if len(weights) else size + 1)):
+        joint[at], tally[at] = tally[at], 0
 
 
 @routine
@@ -105,19 +125,21 @@ def _emit_sorted(work: Workspace, request: Request, position: int, strata: int) 
 @routine
 def count_by_rows(work: Workspace, request: Request, first: int, stop: int) -> None:
     """Count the tables of `work.added[first:stop]` into the batch."""
-    variables, rows = work.index.codes.shape
+    variables = len(work.index.codes)
     strata = _stratify(work)
     cells = strata * work.batch.arity
-    room = min(len(work.joint), _CELLS_PER_ROW * rows)
-    if cells <= room:
-        _scan(work, variables, 0, cells)
+    room = len(work.tally) - 1
+    if cells <= room and stop - first > _FEW_TABLES:
+        _scan(work, variables, cells)
         find_seen_strata(work, strata)
+    elif cells <= room:
+        work.seen_count = strata
+        for stratum in range(strata):
+            work.seen[stratum] = stratum
     for position in range(first, stop):
         added = work.added[position]
-        if added == variables and cells <= room:
+        if cells * work.index.arities[added] <= room:
+            _scan(work, added, cells)
             emit_joint(work, request, position, 0, cells)
-        elif cells * (work.index.arities[added] + 1) <= room:
-            _scan(work, added, cells, cells)
-            emit_joint(work, request, position, cells, cells)
         else:
             _emit_sorted(work, request, position, strata)

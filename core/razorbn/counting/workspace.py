@@ -38,6 +38,7 @@ class Workspace(Struct):
     slots: Ints  # where each added variable stands in the request
     batch_slots: Ints  # the same for each table of the batch
     joint: Floats
+    tally: Ints  # zero between scans; integers add up quicker where rows repeat a cell
     seen: Ints  # the strata that occur
     cells: Words2
     cell_ids: Ints
@@ -46,6 +47,7 @@ class Workspace(Struct):
     row_order: Ints
     row_spare: Ints
     starts: Ints
+    passes_per_scan: float  # over a bit plane, in the time of one scan of the rows
     size: int = 0
     count: int = 0
     seen_count: int = 0

@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,16 +21,15 @@ from razorbn.compiled import (
     struct,
 )
 from razorbn.compiled.randomness import scramble
+from razorbn.components.score import Score, price_of
+from razorbn.data.table import Table
 from razorbn.errors import PluginError
 from razorbn.limits import CACHE_MEGABYTES, MAX_FAMILY_CELLS, MAX_PARENTS
 from razorbn.request import new_request
 from razorbn.scoring.crew import Hand, collect, new_hand, post, working
 
-if TYPE_CHECKING:
-    from razorbn.components import Score
-    from razorbn.data.table import Table
-
 _ROWS_PER_VARIABLE = 256
+_HOPELESS = 500.0  # a loss that no search would accept
 _WORK_PER_THREAD = 50_000_000  # variables squared times rows; less would not repay a thread
 _WORK_PER_SHARE = 100_000  # families times rows
 _WORK_PER_ROUND = 50_000_000  # the same, between two looks at the clock
@@ -51,7 +49,9 @@ class Scorer(Struct):
     keys: Longs
     lookup: Ints
     pending: Ints
+    entropies: Floats  # times the rows: the most that a variable can tell of another, or be told
     rows: int  # what one family costs, as the rows of a table to count
+    price: float = 0.0  # of a parameter, where it is known
     threads: int = 0
     stored: int = 0
     families: int = 0
@@ -62,8 +62,8 @@ class Scoring:
 
     def __init__(
         self,
-        score: "Score",
-        table: "Table",
+        score: Score,
+        table: Table,
         *,
         threads: int = 1,
         clock: Clock | None = None,
@@ -86,9 +86,15 @@ class Scoring:
             keys=np.empty(slots, np.int64),
             lookup=np.zeros(2 << slots.bit_length(), np.int32),
             pending=np.empty(variables, np.int32),
+            entropies=np.full(variables, np.inf),
             rows=effort,
             threads=1,
         )
+        price = price_of(score, table)
+        if price and table.masks is None and "continuous" not in table.kinds:
+            alone = self.local_scores([()] * variables)
+            self.scorer.entropies[:] = -alone - price * (self.scorer.arities - 1)
+            self.scorer.price = price
 
     @contextlib.contextmanager
     def running(self) -> Iterator[Scorer]:
@@ -105,7 +111,7 @@ class Scoring:
                 scorer.threads = 1
 
     def toggles(self, child: int, parents: Sequence[int], wanted: Bools) -> Floats:
-        """Call `toggle_scores` from Python."""
+        """Call `toggle_scores` from Python. Even an addition that is sure to lose is scored."""
         scores = np.empty(len(wanted))
         with python_errors():
             _toggle_scores(self.scorer, child, np.array(parents, np.int32), wanted, scores)
@@ -180,18 +186,21 @@ def _cells(scorer: Scorer, child: int, parents: Ints) -> float:
 def listed_scores(scorer: Scorer, child: int, parents: Ints, others: Ints, out: Floats) -> None:
     """Write `out[other]` for each of `others` as `toggle_scores` does, without the cache.
 
-    If time runs out, the rest of `out` stays as it was.
+    It leaves alone the entries that `toggle_scores` would leave NaN.
     """
-    room = MAX_FAMILY_CELLS / _cells(scorer, child, parents) if len(parents) < MAX_PARENTS else 0.0
-    count = 0
+    cells, arities, entropies = _cells(scorer, child, parents), scorer.arities, scorer.entropies
+    room = MAX_FAMILY_CELLS / cells if len(parents) < MAX_PARENTS else 0.0
+    per_state, count = scorer.price * cells * (1 - 1 / arities[child]), 0
     for at in range(len(others)):
         other = others[at]
-        fits = scorer.arities[other] <= room or other == child
-        for member in range(0 if fits else len(parents)):
-            fits |= parents[member] == other
+        fits = arities[other] <= room
+        least_loss = per_state * (arities[other] - 1) - min(entropies[child], entropies[other])
+        needed = (fits and least_loss < _HOPELESS) or other == child
+        for member in range(0 if needed else len(parents)):
+            needed |= parents[member] == other
         scorer.pending[count] = other
-        count += fits
-        if not fits:
+        count += needed
+        if not (needed or fits):
             out[other] = -np.inf
     first = 0
     while first < count:
@@ -207,7 +216,8 @@ def toggle_scores(scorer: Scorer, child: int, parents: Ints, wanted: Bools, out:
     """Score `child` with its sorted `parents`, and with each wanted variable added or removed.
 
     `out[child]` is the family as it is, which must be within the limits. A family beyond them
-    scores minus infinity. An entry may be NaN if it was not wanted, or if time ran out first.
+    scores minus infinity. An entry may be NaN if it was not wanted, if time ran out first, or
+    if it is an addition that is sure to lose hundreds.
     """
     row = scorer.cache[_slot(scorer, child, parents)]
     scorer.pending[0] = child
@@ -235,7 +245,9 @@ def family_score(scorer: Scorer, child: int, parents: Ints) -> float:
 
 @kernel
 def _toggle_scores(scorer: Scorer, child: int, parents: Ints, wanted: Bools, out: Floats) -> None:
+    price, scorer.price = scorer.price, 0.0
     toggle_scores(scorer, child, parents, wanted, out)
+    scorer.price = price
 
 
 @kernel

@@ -5,10 +5,9 @@ from typing import Final
 
 import numpy as np
 
-from razorbn.compiled import Ints, inlined, routine, unsigned
-from razorbn.compiled.arithmetic import add_product
+from razorbn.compiled import Ints, inlined, routine
 from razorbn.moments.covariance import JITTER
-from razorbn_plugins.mixed.algebra import dot, factorise, weighted_dot
+from razorbn_plugins.mixed.algebra import factorise, weighted_dot
 from razorbn_plugins.mixed.logistic import fit_logistic
 from razorbn_plugins.mixed.shapes import tally_errors
 from razorbn_plugins.mixed.strata import MAX_COEFFICIENTS, Strata, gather
@@ -20,35 +19,11 @@ _LEAST_VARIANCE = 1e-14  # of a standardised variable that is constant in a stra
 
 
 @inlined
-def _end_of_stratum(ids: Ints, start: int, count: int) -> int:
-    low, high = start + 1, count
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if ids[middle] == ids[start] else (low, middle)
-    return low
-
-
-@inlined
-def _centre(strata: Strata, start: int, stop: int, columns: int) -> float:
-    """Take the stratum's means off the first columns, and return its total weight."""
-    weights, rows = strata.weights[start:stop], 0.0
-    for at in range(unsigned(stop - start)):
-        rows = add_product(rows, weights[at], 1.0)
-    for place in range(columns):
-        column = strata.columns[place, start:stop]
-        mean = dot(weights, column) / rows
-        for at in range(unsigned(stop - start)):
-            column[at] -= mean
-    return rows
-
-
-@inlined
-def _residual_squares(strata: Strata, start: int, stop: int, rows: float) -> float:
+def _residual_squares(strata: Strata, rows: float) -> float:
     size, matrix, columns = strata.size, strata.matrix, strata.columns
     for i in range(size + 1):
         for j in range(i + 1):
-            weights = strata.weights[start:stop]
-            matrix[i, j] = weighted_dot(weights, columns[i, start:], columns[j, start:])
+            matrix[i, j] = weighted_dot(strata.weights[: strata.length], columns[i], columns[j])
         matrix[i, i] += JITTER * matrix[i, i] + _LEAST_VARIANCE * rows
     factorise(matrix, size + 1, _LEAST_VARIANCE * rows)
     return matrix[size, size] ** 2  # type: ignore[no-any-return]
@@ -67,23 +42,22 @@ def fit(strata: Strata, side: int, child: int) -> float:
     strata.rows = strata.parameters = strata.optimism = 0.0
     if size >= len(strata.columns) or (size and (arity - 1) * (size + 1) > MAX_COEFFICIENTS):
         return -np.inf
-    gather(strata, side, child)
     likelihood = all_squares = all_spare = thin_rows = thin_squares = 0.0
     start = 0
-    while start < count:
-        stop = _end_of_stratum(strata.ids[side], start, count)
-        rows = _centre(strata, start, stop, size + (not arity))
+    for stratum in range(count):
+        stop = strata.ends[side, stratum]
+        rows = gather(strata, strata.order[side, start:stop], child)
         strata.rows += rows
         if arity:
-            likelihood += fit_logistic(strata, start, stop, arity, rows)
+            likelihood += fit_logistic(strata, arity, rows)
         else:
-            squares, spare = _residual_squares(strata, start, stop, rows), rows - size - 1
+            squares, spare = _residual_squares(strata, rows), rows - size - 1
             all_squares, all_spare = all_squares + squares, all_spare + max(spare, 0)
-            if spare >= FEWEST_SPARE_ROWS or (spare > 0 and stop - start == count):
+            if spare >= FEWEST_SPARE_ROWS or (spare > 0 and count == 1):
                 likelihood -= rows / 2 * (math.log(squares / rows) + 1)
                 strata.parameters += size + 2
                 if len(strata.shape):
-                    tally_errors(strata, start, stop, math.sqrt(squares / rows))
+                    tally_errors(strata, math.sqrt(squares / rows))
                 strata.optimism += _optimism(rows, spare)
             else:
                 thin_rows, thin_squares = thin_rows + rows, thin_squares + squares

@@ -15,6 +15,7 @@ RIDGE: Final = 1e-3
 
 _CLOSE = 1e-3  # Newton's decrement; what is then left to gain is known to about 1e-6
 _MOST_PASSES = 100
+_FEW_STATES = 8  # for which a vectorised pass each is quicker than one plain pass
 
 
 @inlined
@@ -24,8 +25,6 @@ def _probabilities(strata: Strata, start: int, stop: int, classes: int) -> float
     coefficients, top, total = strata.vectors[0], block[-1], block[-2]
     weights, states = strata.weights[start:stop], strata.columns[size, start:stop]
     likelihood = 0.0
-    for at in range(count):
-        top[at] = 0.0
     for state in range(classes):
         logits = block[state]
         for at in range(count):
@@ -34,6 +33,18 @@ def _probabilities(strata: Strata, start: int, stop: int, classes: int) -> float
             slope, column = coefficients[state * (size + 1) + place], strata.columns[place, start:]
             for at in range(count):
                 logits[at] += slope * column[at]
+    if classes == 1:  # one exponential does for both states
+        logits = block[0]
+        for at in range(count):
+            odds, positive = exp(-abs(logits[at])), logits[at] > 0
+            loss = log(1 + odds) + abs(logits[at]) * (positive == (states[at] > 0))
+            likelihood = add_product(likelihood, -weights[at], loss)
+            logits[at] = (1.0 if positive else odds) / (1 + odds)
+        return likelihood
+    for at in range(count):
+        top[at] = 0.0
+    for state in range(classes):
+        logits = block[state]
         for at in range(count):
             top[at] = logits[at] if logits[at] > top[at] else top[at]
             likelihood = add_product(likelihood, weights[at] * (states[at] == state), logits[at])
@@ -81,7 +92,7 @@ def _add_derivatives(strata: Strata, start: int, stop: int, classes: int) -> Non
 
 
 @inlined
-def _evaluate(strata: Strata, start: int, stop: int, classes: int) -> float:
+def _evaluate(strata: Strata, classes: int) -> float:
     """Return the penalised log-likelihood, and leave its derivatives in the workspace."""
     size, coefficients, gradient = strata.size, strata.vectors[0], strata.vectors[1]
     likelihood = 0.0
@@ -91,20 +102,23 @@ def _evaluate(strata: Strata, start: int, stop: int, classes: int) -> float:
         gradient[i] = -ridge * coefficients[i]
         for j in range(classes * (size + 1)):
             strata.matrix[i, j] = ridge * (i == j)
-    for first in range(start, stop, BLOCK):
-        last = min(first + BLOCK, stop)
+    for first in range(0, strata.length, BLOCK):
+        last = min(first + BLOCK, strata.length)
         likelihood += _probabilities(strata, first, last, classes)
         _add_derivatives(strata, first, last, classes)
     return likelihood
 
 
 @routine
-def fit_logistic(strata: Strata, start: int, stop: int, arity: int, rows: float) -> float:
+def fit_logistic(strata: Strata, arity: int, rows: float) -> float:
     """Return the maximised log-likelihood of a discrete child in one stratum."""
     size, totals, states = strata.size, strata.totals, strata.columns[strata.size]
     for state in range(arity):
-        totals[state] = 0.0
-    for at in range(unsigned(start), unsigned(stop)):
+        total = 0.0
+        for at in range(unsigned(strata.length * (arity <= _FEW_STATES))):
+            total = add_product(total, strata.weights[at], 1.0 * (states[at] == state))
+        totals[state] = total
+    for at in range(unsigned(strata.length * (arity > _FEW_STATES))):
         totals[unsigned(states[at])] += strata.weights[at]
     # States that do not occur are left out, and the last that does is the reference.
     classes, best, reference = -1, 0.0, 0.0
@@ -117,7 +131,7 @@ def fit_logistic(strata: Strata, start: int, stop: int, arity: int, rows: float)
     strata.optimism += classes * (size + 1)
     if not size or not classes:
         return best
-    for at in range(unsigned(start), unsigned(stop)):
+    for at in range(unsigned(strata.length * (classes < arity - 1))):
         states[at] = strata.starts[unsigned(states[at])]
     coefficients, gradient, step = strata.vectors[0], strata.vectors[1], strata.vectors[2]
     count = classes * (size + 1)
@@ -129,7 +143,7 @@ def fit_logistic(strata: Strata, start: int, stop: int, arity: int, rows: float)
             coefficients[intercept] = math.log(totals[state] / reference)
     best = -np.inf
     for _ in range(_MOST_PASSES):
-        likelihood = _evaluate(strata, start, stop, classes)
+        likelihood = _evaluate(strata, classes)
         if not likelihood >= best:  # the step overshot
             for i in range(count):
                 step[i] /= 2

@@ -21,16 +21,16 @@ _NORMAL_ENTROPY = math.log(2 * math.pi * math.e * (1 + _STEP**2 / 6) / _STEP**2)
 
 
 @routine
-def tally_errors(strata: Strata, start: int, stop: int, deviation: float) -> None:
+def tally_errors(strata: Strata, deviation: float) -> None:
     """Add a stratum's standardised errors to the histogram, given its Cholesky factor."""
-    size, factor, slopes, count = strata.size, strata.matrix, strata.vectors[0], stop - start
-    errors, weights = strata.columns[size, start:stop], strata.weights[start:stop]
+    size, factor, slopes, count = strata.size, strata.matrix, strata.vectors[0], strata.length
+    errors, weights = strata.columns[size], strata.weights
     for i in range(size - 1, -1, -1):
         slope = factor[size, i]
         for j in range(i + 1, size):
             slope -= factor[j, i] * slopes[j]
         slopes[i] = slope = slope / factor[i, i]
-        column = strata.columns[i, start:]
+        column = strata.columns[i]
         for at in range(unsigned(count)):
             errors[at] -= slope * column[at]
     scale = 1 / (_STEP * deviation)

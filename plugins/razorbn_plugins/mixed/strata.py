@@ -5,9 +5,11 @@ from typing import Final
 import numpy as np
 
 from razorbn import Table
-from razorbn.compiled import Floats, Floats2, Ints, Ints2, Struct, routine, struct, unsigned
+from razorbn.compiled import Codes, Floats, Floats2, Ints, Ints2, Struct, routine, struct, unsigned
+from razorbn.compiled.arithmetic import add_product
 from razorbn.counting.index import Index
 from razorbn.limits import MAX_PARENTS
+from razorbn_plugins.mixed.algebra import dot
 
 BLOCK: Final = 256
 """Rows that a logistic regression handles at a time, in the CPU's cache."""
@@ -17,13 +19,16 @@ MAX_COEFFICIENTS: Final = 64
 
 SHAPE_POINTS: Final = 65
 
+_PADDING = 8
+_FEW_STATES = 4  # for which a pass each is quicker than a counting sort
+
 
 @struct
 class Strata(Struct):
-    """Rows in `order[side, :counts[side]]`, equal `ids` together, and what was fitted to them.
+    """Rows in `order[side]`, in `counts[side]` strata that stop at `ends[side]`, and their fit.
 
-    Sides 0 and 1 take turns. `columns` holds the numeric parents and then the child, in that
-    order of rows, standardised.
+    Sides 0 and 1 take turns. `columns` holds `length` rows of one stratum: the numeric parents
+    and then the child, standardised.
     """
 
     index: Index
@@ -31,9 +36,10 @@ class Strata(Struct):
     means: Floats
     spreads: Floats
     order: Ints2
-    ids: Ints2
+    ends: Ints2
     counts: Ints
     starts: Ints
+    states: Codes  # scratch
     regressors: Ints
     weights: Floats
     columns: Floats2
@@ -42,6 +48,7 @@ class Strata(Struct):
     block: Floats2
     totals: Floats
     shape: Floats  # a histogram of errors; empty if they are taken to be normal
+    length: int = 0
     size: int = 0  # the number of regressors
     configurations: float = 0.0  # of the discrete parents, seen or not
     rows: float = 0.0
@@ -68,12 +75,13 @@ def new_strata(table: Table, *, any_shape: bool = False) -> Strata:
         means=means,
         spreads=spreads,
         order=np.empty((2, table.rows + 1), np.int32),
-        ids=np.empty((2, table.rows + 1), np.int32),
+        ends=np.empty((2, table.rows + 1), np.int32),
         counts=np.zeros(2, np.int32),
         starts=np.empty(max(table.arities) + 2, np.int32),
+        states=np.empty(table.rows, np.int16),
         regressors=np.empty(len(table.names) + 1, np.int32),
-        weights=np.empty(table.rows),
-        columns=np.empty((width, table.rows)),
+        weights=np.empty(table.rows + _PADDING),
+        columns=np.empty((width, table.rows + _PADDING)),
         matrix=np.empty((side, side)),
         vectors=np.empty((4, side)),
         block=np.empty((MAX_COEFFICIENTS + 4, BLOCK)),
@@ -87,12 +95,17 @@ def keep_complete(strata: Strata, side: int, variable: int) -> None:
     """Drop from one side the rows in which `variable` is missing."""
     if not strata.index.has_gaps[variable]:
         return
-    order, ids, codes = strata.order[side], strata.ids[side], strata.index.codes[variable]
-    kept = unsigned(0)
-    for at in range(unsigned(strata.counts[side])):
-        order[kept], ids[kept] = order[at], ids[at]
-        kept += unsigned(codes[unsigned(order[at])] >= 0)
-    strata.counts[side] = kept
+    order, ends, codes = strata.order[side], strata.ends[side], strata.index.codes[variable]
+    kept = start = unsigned(0)
+    count = 0
+    for stratum in range(strata.counts[side]):
+        before, stop = kept, unsigned(ends[stratum])
+        for at in range(start, stop):
+            order[kept] = row = order[at]
+            kept += unsigned(codes[unsigned(row)] >= 0)
+        start, ends[count] = stop, kept
+        count += kept > before
+    strata.counts[side] = count
 
 
 @routine
@@ -103,28 +116,33 @@ def add_parent(strata: Strata, side: int, variable: int) -> int:
         strata.regressors[strata.size] = variable
         strata.size += 1
         return side
-    order, ids, count = strata.order[side], strata.ids[side], unsigned(strata.counts[side])
-    new_order, new_ids = strata.order[1 - side], strata.ids[1 - side]
-    codes, starts = strata.index.codes[variable], strata.starts
-    for state in range(arity + 1):
-        starts[state] = 0
-    for at in range(count):
-        starts[unsigned(codes[unsigned(order[at])] + 1)] += 1
-    for state in range(arity):
-        starts[state + 1] += starts[state]
-    for at in range(count):
-        state = codes[unsigned(order[at])]
-        place = unsigned(starts[unsigned(state)])
-        starts[unsigned(state)] += 1
-        new_order[place], new_ids[place] = order[at], ids[at]
-    # Renumber, so that no id exceeds the number of rows however many parents there are.
-    stratum, start = -1, 0
-    for state in range(arity):
-        previous = -1
-        for at in range(unsigned(start), unsigned(starts[state])):
-            stratum += new_ids[at] != previous
-            previous, new_ids[at] = new_ids[at], stratum
-        start = starts[state]
+    codes, starts, states = strata.index.codes[variable], strata.starts, strata.states
+    new_order, new_ends = strata.order[1 - side], strata.ends[1 - side]
+    start = count = 0
+    for stratum in range(strata.counts[side]):
+        rows = strata.order[side, start : strata.ends[side, stratum]]
+        size = unsigned(len(rows))
+        for at in range(size):
+            states[at] = codes[unsigned(rows[at])]
+        if arity > _FEW_STATES:  # a counting sort
+            for state in range(arity + 1):
+                starts[state] = 0
+            for at in range(size):
+                starts[unsigned(states[at] + 1)] += 1
+            starts[0] = start
+            for state in range(arity):
+                starts[state + 1] += starts[state]
+            for at in range(size):
+                new_order[unsigned(starts[unsigned(states[at])])] = rows[at]
+                starts[unsigned(states[at])] += 1
+        for state in range(arity):
+            stop = unsigned(starts[state] if arity > _FEW_STATES else start)
+            for at in range(unsigned(0) if arity > _FEW_STATES else size):
+                new_order[stop] = rows[at]
+                stop += unsigned(states[at] == state)
+            new_ends[count] = stop
+            count += new_ends[count] > start
+            start = new_ends[count - 1] if count else 0
     strata.counts[1 - side] = count
     strata.configurations *= arity
     return 1 - side
@@ -133,12 +151,13 @@ def add_parent(strata: Strata, side: int, variable: int) -> int:
 @routine
 def arrange(strata: Strata, child: int, parents: Ints, left_out: int) -> int:
     """Sort the usable rows by all `parents` but `left_out`, and return the side that holds them."""
-    index, order, ids, count = strata.index, strata.order[0], strata.ids[0], unsigned(0)
+    index, order, count = strata.index, strata.order[0], unsigned(0)
     for row in range(unsigned(index.codes.shape[1])):
-        order[count], ids[count] = row, 0
+        order[count] = row
         usable = not len(index.weights) or index.weights[row] > 0
         count += unsigned(usable and (not len(index.masks) or index.masks[child, row]))
-    strata.counts[0], strata.size, strata.configurations, side = count, 0, 1.0, 0
+    strata.ends[0, 0], strata.counts[0] = count, count > 0
+    strata.size, strata.configurations, side = 0, 1.0, 0
     keep_complete(strata, side, child)
     for at in range(len(parents)):
         if parents[at] != left_out:
@@ -148,23 +167,37 @@ def arrange(strata: Strata, child: int, parents: Ints, left_out: int) -> int:
 
 
 @routine
-def gather(strata: Strata, side: int, child: int) -> None:
-    """Copy the weights, the numeric parents and the child into `columns`."""
-    index, order, count = strata.index, strata.order[side], unsigned(strata.counts[side])
-    weights = strata.weights
+def gather(strata: Strata, rows: Ints, child: int) -> float:
+    """Load one stratum's weights and columns, and return its total weight.
+
+    Numeric columns are centred, and all are padded to whole vectors with rows of no weight.
+    """
+    index, weights, count = strata.index, strata.weights, unsigned(len(rows))
+    strata.length = -(-len(rows) // _PADDING) * _PADDING
+    length, total = unsigned(strata.length), 0.0
     for at in range(count):
-        weights[at] = index.weights[unsigned(order[at])] if len(index.weights) else 1.0
+        weights[at] = index.weights[unsigned(rows[at])] if len(index.weights) else 1.0
+        total = add_product(total, weights[at], 1.0)
+    for at in range(count, length):
+        weights[at] = 0.0
     for place in range(strata.size + 1):
         variable = strata.regressors[place] if place < strata.size else child
-        column, codes, values = (
+        column, values, codes = (
             strata.columns[place],
-            index.codes[variable],
             strata.values[variable],
+            index.codes[variable],
         )
-        mean, scale = strata.means[variable], 1 / strata.spreads[variable]
         if index.arities[variable]:
             for at in range(count):
-                column[at] = codes[unsigned(order[at])]
+                column[at] = codes[unsigned(rows[at])]
         else:
+            mean, scale = strata.means[variable], 1 / strata.spreads[variable]
             for at in range(count):
-                column[at] = (values[unsigned(order[at])] - mean) * scale
+                column[at] = (values[unsigned(rows[at])] - mean) * scale
+        for at in range(count, length):
+            column[at] = column[0]
+        if not index.arities[variable]:
+            mean = dot(weights[: strata.length], column) / total
+            for at in range(length):
+                column[at] -= mean
+    return total

@@ -49,6 +49,9 @@ class Grower(Struct):
     toggled: Floats2
     better: Longs  # the candidates whose addition or removal gains
     exchanges: Longs  # those that gain in a parent's place, or _UNKNOWN
+    # Single families, since each is a neighbour of several. Empty where scoring is as quick.
+    family_keys: Longs
+    family_scores: Floats
     parents: Ints  # scratch
     others: Ints  # scratch
     values: Floats  # scratch
@@ -84,14 +87,28 @@ def beats(score: float) -> float:
 @routine
 def score_toggles(grower: Grower, child: int, size: int, count: int, out: Floats) -> None:
     """Score `parents[:size]` with each of `others[:count]` toggled, and reckon the work."""
-    arities = grower.scorer.arities
-    listed_scores(grower.scorer, child, grower.parents[:size], grower.others[:count], out)
+    arities, others, keys = grower.scorer.arities, grower.others, grower.family_keys
     per_state = grower.work_per_cell * arities[child]
+    own_key = scramble(-2 - child)  # -1 would give 0, which marks an empty slot
     for at in range(size):
         per_state *= arities[grower.parents[at]]
+        own_key ^= scramble(grower.parents[at])
+    remembers, unknown = len(keys) > 0 and count <= grower.candidates.shape[1] + 1, 0
     for at in range(count):
-        counting = min(per_state * arities[grower.others[at]], grower.work_per_scan)
+        other = others[unknown] = others[at]
+        counting = min(per_state * arities[other], grower.work_per_scan)
         grower.work += int(grower.work_per_family + counting)
+        key = own_key ^ scramble(other) * (other != child)
+        if remembers and keys[key & (len(keys) - 1)] == key:
+            out[other] = grower.family_scores[key & (len(keys) - 1)]
+        else:
+            unknown += 1
+    listed_scores(grower.scorer, child, grower.parents[:size], others[:unknown], out)
+    for at in range(unknown * (remembers and not grower.scorer.alarm.rung[0])):
+        key = own_key ^ scramble(others[at]) * (others[at] != child)
+        if out[others[at]] > -np.inf:
+            keys[key & (len(keys) - 1)] = key
+            grower.family_scores[key & (len(keys) - 1)] = out[others[at]]
 
 
 @routine

@@ -13,6 +13,7 @@ from razorbn_plugins.order_search.source import Question
 MAX_CANDIDATES: Final = 63
 
 _ROWS_PER_VARIABLE = 2048
+_EFFORT_WORTH_A_LOOK_UP = 2000
 
 
 class Grown:
@@ -79,9 +80,10 @@ def _new_grower(problem: Problem) -> grower.Grower:
     table, constraints = problem.scoring.table, problem.constraints
     size, effort = len(table.names), problem.score.effort(table)
     width, counted = min(size, MAX_CANDIDATES), "continuous" not in table.kinds
-    rows = int(problem.run.recipe.cache_megabytes * 2**20 / 2) // (8 * width + 52)
+    rows = int(problem.run.recipe.cache_megabytes * 2**20 / 2) // (8 * width + 116)
     rows = max(1, min(rows, _ROWS_PER_VARIABLE * size, size << width))
     fixed_sizes = np.fromiter(map(len, constraints.required.parent_numbers), np.int32, size)
+    remembered = 2 << rows.bit_length() if effort >= _EFFORT_WORTH_A_LOOK_UP else 0
     return grower.Grower(
         scorer=problem.scoring.scorer,
         candidates=np.zeros((size, width), np.int32),
@@ -97,6 +99,8 @@ def _new_grower(problem: Problem) -> grower.Grower:
         toggled=np.empty((rows, width)),
         better=np.empty(rows, np.int64),
         exchanges=np.empty(rows, np.int64),
+        family_keys=np.zeros(remembered, np.int64),
+        family_scores=np.empty(remembered),
         parents=np.empty(MAX_PARENTS + MAX_CANDIDATES, np.int32),
         others=np.empty(size + 1, np.int32),
         values=np.empty(size),

@@ -59,6 +59,9 @@ class Adaptive(Score):
     def effort(self, table: Table) -> int:
         return _Penalised().effort(table)
 
+    def price(self, table: Table) -> float:
+        return _Penalised().price(table)
+
     def bounds(self, table: Table, required: DAG) -> Bounds:
         return bounds_of(_score_for(table), table, required)
 

@@ -37,15 +37,19 @@ def n_log_n_table(table: Table) -> Floats:
 
 
 @inlined
+def n_log_n(known: Floats, count: float) -> float:
+    """Return n ln n, looking up what is `known`."""
+    if int(count) < len(known):
+        return known[unsigned(int(count))]  # type: ignore[no-any-return]
+    return count * math.log(count) if count > 0 else 0.0
+
+
+@inlined
 def sum_n_log_n(known: Floats, counts: Floats, start: int, stop: int) -> float:
-    """Add up n ln n over `counts[start:stop]`, looking up what is `known`."""
+    """Add up `n_log_n` over `counts[start:stop]`."""
     total = 0.0
     for at in range(start, stop):
-        count = counts[unsigned(at)]
-        if int(count) < len(known):
-            total += known[unsigned(int(count))]
-        elif count > 0:
-            total += count * math.log(count)
+        total += n_log_n(known, counts[unsigned(at)])
     return total
 
 
@@ -100,6 +104,9 @@ class LogLikelihood(CountScore):
         if "continuous" not in table.kinds:
             return table.rows
         return EFFORT if _has_moments(table) else _MIXED_EFFORT * table.rows
+
+    def price(self, table: Table) -> float:
+        return self.cost_per_parameter(table)
 
     def bounds(self, table: Table, required: DAG) -> Bounds:
         from razorbn_plugins.scores.ceilings import likelihood_bounds

@@ -7,7 +7,7 @@ from attrs.validators import ge, lt
 
 from razorbn import DAG, Score, Table
 from razorbn.compiled import Callback, Struct, call, kernel, struct
-from razorbn.components.score import Bounds, bounds_of, is_equivalent
+from razorbn.components.score import Bounds, bounds_of, is_equivalent, price_of
 from razorbn.request import Request
 from razorbn.settings import structure
 
@@ -61,6 +61,9 @@ class Sparse(Score):
     def bind(self, table: Table, request: Request) -> Callback:
         prior = _Prior(inner=self.score.bind(table, request), cost=self.cost_per_arc(table))
         return Callback.compiled(_score, prior, Request)
+
+    def price(self, table: Table) -> float:
+        return price_of(self.score, table)
 
     def bounds(self, table: Table, required: DAG) -> Bounds:
         # A superset pays at least the family's cost, so the same prior tightens each ceiling.

@@ -1,6 +1,5 @@
 """G² and Pearson's χ² on count tables (Spirtes, Glymour and Scheines 2000, section 5.5)."""
 
-import math
 from collections.abc import Callable
 from typing import ClassVar, Literal
 
@@ -13,7 +12,6 @@ from razorbn.compiled import (
     Floats,
     Ints,
     Struct,
-    inlined,
     kernel,
     routine,
     struct,
@@ -21,7 +19,8 @@ from razorbn.compiled import (
 )
 from razorbn.components.independence import CountTest, Question
 from razorbn.counting import Batch
-from razorbn_plugins.scores.likelihood import n_log_n_table
+from razorbn.limits import MAX_FAMILY_CELLS
+from razorbn_plugins.scores.likelihood import n_log_n, n_log_n_table, sum_n_log_n
 from razorbn_plugins.tests.chi_square import critical_value, log_tail
 
 
@@ -33,10 +32,14 @@ class Contingency(Struct):
     arities: Ints
     n_log_n: Floats
     columns: Floats  # a stratum's column sums, and behind them its total
+    places: Ints  # each row's stratum, counting from 0
+    sums: Floats
     pearson: bool
     adjusted: bool
     rows_per_cell: float
     seen: int = 0  # how many of the column sums are not zero
+    cells: float = 0.0
+    freedom: float = 0.0
 
 
 @routine
@@ -70,49 +73,53 @@ def pearson(state: Contingency, batch: Batch, first: int, stop: int) -> float:
     return total
 
 
-@inlined
-def _n_log_n(known: Floats, count: float) -> float:
-    if int(count) < len(known):
-        return known[unsigned(int(count))]  # type: ignore[no-any-return]
-    return count * math.log(count) if count > 0 else 0.0
+@routine
+def _likelihood_ratio(state: Contingency, batch: Batch, first: int, stop: int) -> float:
+    """Return G², and leave in `state` how many cells and degrees of freedom the table has.
 
-
-@inlined
-def _walk_column(
-    known: Floats, strata: Ints, counts: Floats, first: int, stop: int, column: int, width: int
-) -> tuple[float, int, int]:
-    """Return a column's sum of n ln(n / its sum in the stratum), and count the strata in which it
-    occurs and their rows. Strata are too short for a loop each, so this one has no branches.
+    Strata are too short for a loop each, so every loop runs over the whole table.
     """
-    cells = margins = running = 0.0
-    previous = length = seen = rows = 0
-    for row in range(first, stop):
-        count, fresh = counts[unsigned(row * width + column)], strata[unsigned(row)] != previous
-        closed = running if fresh else 0.0
-        cells += _n_log_n(known, count)
-        margins += _n_log_n(known, closed)
-        seen += closed > 0
-        rows += length * (closed > 0)
-        running = running - closed + count
-        length, previous = length * (not fresh) + 1, strata[unsigned(row)]
-    margins += _n_log_n(known, running)
-    return cells - margins, seen + (running > 0), rows + length * (running > 0)
+    arity, known, places, sums = batch.arity, state.n_log_n, state.places, state.sums
+    count, strata, previous = unsigned(stop - first), 0, -1
+    own_strata, totals, counts = batch.strata[first:], batch.totals[first:], batch.counts
+    for row in range(count):
+        strata += own_strata[row] != previous
+        previous, places[row] = own_strata[row], strata - 1
+    # For each stratum: the sum of each column, then its total, then its number of rows.
+    width = arity + 2
+    for at in range(unsigned(strata * width)):
+        sums[at] = 0.0
+    for row in range(count):
+        at, source = places[row] * width, (first + np.int64(row)) * arity
+        column = 0
+        while column < arity:  # a `for` would be vectorised, at a loss on so few columns
+            sums[unsigned(at + column)] += counts[unsigned(source + column)]
+            column += 1
+        sums[unsigned(at + arity)] += totals[row]
+        sums[unsigned(at + arity + 1)] += 1
+    margins = cells = 0.0
+    freedom = float(strata - (stop - first))
+    for stratum in range(strata):
+        at, seen, column, part = stratum * width, 0, 0, 0.0
+        while column < arity:
+            part += n_log_n(known, sums[unsigned(at + column)])
+            seen += sums[unsigned(at + column)] > 0
+            column += 1
+        margins += part - n_log_n(known, sums[unsigned(at + arity)])
+        cells += seen * sums[unsigned(at + arity + 1)]
+        freedom -= seen
+    state.cells, state.freedom = cells, freedom + cells
+    within = sum_n_log_n(known, counts, first * arity, stop * arity)
+    return 2 * (within - sum_n_log_n(known, batch.totals, first, stop) - margins)
 
 
 @routine
 def asymptotic(state: Contingency, batch: Batch, table: int) -> float:
     """Record one table's statistic and degrees of freedom, and return its log p-value."""
-    arity, other, known = batch.arity, batch.others[table], state.n_log_n
+    arity, other = batch.arity, batch.others[table]
     first, stop = batch.offsets[table], batch.offsets[table + 1]
-    whole, strata, rows = _walk_column(known, batch.strata, batch.totals, first, stop, 0, 1)
-    statistic, freedom, cells = -2 * whole, float(strata - rows), 0.0
-    for column in range(arity):
-        part, strata, rows = _walk_column(
-            known, batch.strata, batch.counts, first, stop, column, arity
-        )
-        statistic += 2 * part
-        freedom += rows - strata
-        cells += rows
+    statistic = _likelihood_ratio(state, batch, first, stop)
+    freedom, cells = state.freedom, state.cells
     if state.pearson or freedom == 0 or statistic < 0:
         statistic, row = 0.0, first
         while state.pearson and freedom and row < stop:
@@ -157,6 +164,8 @@ class ContingencyTest(CountTest):
             arities=table.index.arities,
             n_log_n=n_log_n_table(table),
             columns=np.empty(max(table.arities) + 1),
+            places=np.empty(table.rows, np.int32),
+            sums=np.empty(3 * min(MAX_FAMILY_CELLS, table.rows * max(table.arities))),
             pearson=self.pearson,
             adjusted=self.df == "adjusted",
             rows_per_cell=self.rows_per_cell,
