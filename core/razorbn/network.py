@@ -1,6 +1,5 @@
 """A graph with its fitted parameters."""
 
-import functools
 import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
+from razorbn.caching import cached_property
 from razorbn.compiled import Codes2, Floats, Floats2, Ints
 from razorbn.data.labels import canonical
 from razorbn.data.table import Table
@@ -74,28 +74,28 @@ class Network:
 
         return picture(self, len(self.dag.arcs))
 
-    @functools.cached_property
+    @cached_property
     def levels(self) -> tuple[int, ...]:
         """Each variable's number of states, or 1 if it is continuous."""
         return tuple(len(states) or 1 for states in self.states)
 
-    @functools.cached_property
+    @cached_property
     def axes(self) -> tuple[tuple[int, ...], ...]:
         """Each variable's discrete parents, which choose a row of its table."""
         return tuple(tuple(p for p in own if self.states[p]) for own in self.dag.parent_numbers)
 
-    @functools.cached_property
+    @cached_property
     def regressors(self) -> tuple[tuple[int, ...], ...]:
         """Each variable's continuous parents."""
         return tuple(tuple(p for p in own if not self.states[p]) for own in self.dag.parent_numbers)
 
-    @functools.cached_property
+    @cached_property
     def tabular(self) -> tuple[bool, ...]:
         """For each variable, whether its table holds plain probabilities."""
         pairs = zip(self.states, self.regressors, strict=True)
         return tuple(bool(states) and not regressors for states, regressors in pairs)
 
-    @functools.cached_property
+    @cached_property
     def has_zeros(self) -> tuple[bool, ...]:
         """For each variable, whether its table rules a state out."""
         pairs = zip(self.tables, self.tabular, strict=True)

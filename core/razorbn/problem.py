@@ -1,6 +1,5 @@
 """What a strategy is given, and what it hands on."""
 
-import functools
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from razorbn.caching import cached_property
 from razorbn.clock import Clock
 from razorbn.compiled import Bools2
 from razorbn.components import IndependenceTest, Score, check_accepts, scores, tests
@@ -88,14 +88,14 @@ class Run:
     steps: list[dict[str, Any]] = attrs.field(factory=list)
     """The stats of each step that has begun."""
 
-    @functools.cached_property
+    @cached_property
     def score(self) -> Score:
         if self.recipe.score is None:
             raise RecipeError("score: this recipe's steps need a score, and it names none")
         check_accepts(scores, self.recipe.score, self.table, apart_from="missing")
         return self.recipe.score
 
-    @functools.cached_property
+    @cached_property
     def test(self) -> IndependenceTest:
         if self.recipe.test is None:
             raise RecipeError("test: this recipe's steps need a test, and it names none")
@@ -103,7 +103,7 @@ class Run:
         check_accepts(tests, test, self.table.observed)
         return test
 
-    @functools.cached_property
+    @cached_property
     def completion(self) -> tuple[Table, bool]:
         """The table as the score sees it, and whether the clock cut its filling short."""
         if "missing" not in self.table.kinds:
@@ -114,7 +114,7 @@ class Run:
         table = scorable(self.table, self.score, self.recipe.missing, Context(clock, self.threads))
         return table, clock.stopped is not None
 
-    @functools.cached_property
+    @cached_property
     def scoring(self) -> Scoring:
         """The recipe's score on the table, completed if need be. Its cache lasts between steps."""
         table, budget = self.completion[0], self.recipe.cache_megabytes

@@ -33,7 +33,7 @@ def test_toggles_equal_fresh_scores_even_with_a_cache_of_one_row():
 
 def test_two_threads_find_the_same_graph_as_one():
     table = drawn_table(120, 8000, 0)
-    assert len(Scoring(razorbn.scores.get("bic")(), table, threads=2).scorer.hands) == 2
+    assert len(Scoring(razorbn.scores.get("bic")(), table, threads=2).scorer.crew.hands) == 2
     one, two = (razorbn.learn(table, "tabu", threads=threads) for threads in (1, 2))
     assert (one.dag, one.score, one.stats["families"]) == (
         two.dag,

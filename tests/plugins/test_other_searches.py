@@ -9,7 +9,7 @@ import pytest
 
 import razorbn
 from razorbn.errors import RecipeError
-from razorbn_plugins.strategies.chow_liu import best_branching
+from razorbn_plugins.strategies.chow_liu import best_branching, best_forest
 from support import drawn_table, every_dag
 
 
@@ -25,6 +25,16 @@ def test_branching_equals_networkx(seed):
     assert nx.is_directed_acyclic_graph(nx.DiGraph(list(enumerate(parents))))
     graph = nx.from_numpy_array(np.maximum(weights.T, 0), create_using=nx.DiGraph)
     assert gains[range(size), parents].sum() == nx.maximum_branching(graph).size("weight")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_forest_equals_networkx(seed):
+    rng = np.random.default_rng(seed)
+    weights = np.triu(rng.integers(-6, 9, [rng.integers(1, 12)] * 2), 1).clip(0)
+    parents = best_forest(np.where(weights > 0, weights, -np.inf))
+    razorbn.DAG.from_numbers(tuple("abcdefghijk"[: len(parents)]), parents)  # raises for a cycle
+    total = sum((weights + weights.T)[child, own].sum() for child, own in enumerate(parents))
+    assert total == nx.maximum_spanning_tree(nx.from_numpy_array(weights)).size("weight")
 
 
 @pytest.mark.parametrize("score", ["loglik", "bic", "k2"])

@@ -38,66 +38,48 @@ def _llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-def _add_popcount(builder: Any, total: Any, bits: Any) -> None:
-    counts = _llvm(builder, "llvm.ctpop.v8i64", _VECTOR, bits)
-    builder.store(builder.add(builder.load(total), counts), total)
-
-
-def _sum_lanes(builder: Any, vector: Any) -> Any:
-    return _llvm(builder, "llvm.vector.reduce.add.v8i64", _I64, vector)
-
-
-@intrinsic
-def intersect(_: Any, out: Any, i: Any, left: Any, j: Any, right: Any, k: Any, length: Any) -> Any:
-    """Set `out[i] = left[j] & right[k]` over `length` vectors, and return how many bits it has."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        target, *inputs = (
-            _row(context, builder, signature.args[at], values[at], values[at + 1], _VECTOR)
-            for at in (0, 2, 4)
-        )
-        total = cgutils.alloca_once_value(builder, _VECTOR(None))
-        with cgutils.for_range(builder, values[6]) as loop:
-            both = builder.and_(
-                *(builder.load(builder.gep(p, [loop.index]), align=8) for p in inputs)
-            )
-            builder.store(both, builder.gep(target, [loop.index]), align=8)
-            _add_popcount(builder, total, both)
-        return _sum_lanes(builder, builder.load(total))
-
-    return types.int64(
-        out, types.int64, left, types.int64, right, types.int64, types.int64
-    ), generate
+def _four(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Generate `count_four`, or `split_four` if there is an argument more."""
+    kinds, (planes, i, cells, listed, j, length, *out) = signature.args, values
+    plane = _row(context, builder, kinds[0], planes, i, _VECTOR)
+    numbers = context.make_array(kinds[3])(context, builder, listed).data
+    rows, results, totals = [], [], []
+    for k in map(_I64, range(4)):
+        number = builder.zext(builder.load(builder.gep(numbers, [builder.add(j, k)])), _I64)
+        rows.append(_row(context, builder, kinds[2], cells, number, _VECTOR))
+        if out:
+            results.append(_row(context, builder, kinds[2], cells, builder.add(*out, k), _VECTOR))
+        totals.append(cgutils.alloca_once_value(builder, _VECTOR(None)))
+    with cgutils.for_range(builder, length) as loop:
+        bits, *own = (builder.load(builder.gep(p, [loop.index]), align=8) for p in (plane, *rows))
+        shared = [builder.and_(bits, cell) for cell in own]
+        for both, total in zip(shared, totals, strict=True):
+            counts = _llvm(builder, "llvm.ctpop.v8i64", _VECTOR, both)
+            builder.store(builder.add(builder.load(total), counts), total)
+        for both, result in zip(shared, results, strict=False):
+            builder.store(both, builder.gep(result, [loop.index]), align=8)
+    packed = _VECTOR(None)
+    for k, total in enumerate(totals):
+        packed = builder.or_(packed, builder.shl(builder.load(total), _VECTOR([16 * k] * LANES)))
+    return _llvm(builder, "llvm.vector.reduce.add.v8i64", _I64, packed)
 
 
 @intrinsic
-def count_four(_: Any, planes: Any, i: Any, cells: Any, j: Any, length: Any) -> Any:
-    """Count the bits that `planes[i]` shares with each of `cells[j : j + 4]`.
+def count_four(_: Any, planes: Any, i: Any, cells: Any, listed: Any, j: Any, length: Any) -> Any:
+    """Count the bits that `planes[i]` shares with each of `cells[listed[j : j + 4]]`.
 
     `length` must be under 128 vectors. The counts come in the four 16-bit quarters of one
     word, so that one horizontal sum serves them all.
     """
+    return types.int64(planes, types.int64, cells, listed, types.int64, types.int64), _four
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        plane = _row(context, builder, planes, values[0], values[1], _VECTOR)
-        rows = [
-            _row(context, builder, cells, values[2], builder.add(values[3], _I64(k)), _VECTOR)
-            for k in range(4)
-        ]
-        totals = [cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in rows]
-        with cgutils.for_range(builder, values[4]) as loop:
-            bits = builder.load(builder.gep(plane, [loop.index]), align=8)
-            for row, total in zip(rows, totals, strict=True):
-                cell = builder.load(builder.gep(row, [loop.index]), align=8)
-                _add_popcount(builder, total, builder.and_(bits, cell))
-        packed = _VECTOR(None)
-        for k, total in enumerate(totals):
-            packed = builder.or_(
-                packed, builder.shl(builder.load(total), _VECTOR([16 * k] * LANES))
-            )
-        return _sum_lanes(builder, packed)
 
-    return types.int64(planes, types.int64, cells, types.int64, types.int64), generate
+@intrinsic
+def split_four(
+    _: Any, planes: Any, i: Any, cells: Any, listed: Any, j: Any, length: Any, out: Any
+) -> Any:
+    """Do as `count_four` does, and write the shared bits to `cells[out : out + 4]`."""
+    return types.int64(planes, types.int64, cells, listed, *[types.int64] * 3), _four
 
 
 @intrinsic

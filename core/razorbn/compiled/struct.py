@@ -6,6 +6,7 @@ and it can hide behind a `Callback`, so that one compiled search serves every sc
 
 import ctypes
 import typing
+from struct import Struct as Packing
 from typing import Annotated, Any, ClassVar, TypeVar, dataclass_transform
 
 import numpy as np
@@ -61,14 +62,16 @@ class Struct(ctypes.Structure):
     _numba_type_: ClassVar[StructType] = StructType("Struct", {})
     _packers: ClassVar[dict[str, Any]] = {}
     _names: ClassVar[frozenset[str]] = frozenset()
+    _references: ClassVar[Packing]  # the words of all that is not a number, which come first
 
     def __init__(self, **fields: Any) -> None:
         if not self._packers.keys() <= fields.keys() <= self._names:
             raise TypeError(f"{type(self).__name__} takes the fields {sorted(self._names)}")
-        held = self.__dict__
+        held, words = self.__dict__, []
         for name, pack in self._packers.items():
             held[name] = value = fields.pop(name)
-            fields["_" + name] = pack(value)
+            words += pack(value)
+        self._references.pack_into(self, 0, *words)
         super().__init__(**fields)
         held["address"] = ctypes.addressof(self)
 
@@ -85,20 +88,24 @@ def struct(cls: type[S]) -> type[S]:
     """
     sources.watch(cls.__module__)
     layout: list[Any] = []
+    numbers: list[Any] = []
     numba_types, packers = {}, {}
     for name, annotation in cls.__annotations__.items():
         numba_types[name] = numba_type(annotation)
         if annotation in _NUMBERS:
             if vars(cls).get(name):
                 raise TypeError(f"the default of {cls.__name__}.{name} must be zero")
-            layout.append((name, _NUMBERS[annotation][0]))
+            numbers.append((name, _NUMBERS[annotation][0]))
         else:
             words, packers[name] = _reference(name, annotation)
-            layout.append(("_" + name, ctypes.c_int64 * words if words > 1 else ctypes.c_int64))
-    cls._fields_ = layout
+            layout.append(("_" + name, ctypes.c_int64 * words))
+    cls._fields_ = layout + numbers
+    cls._references = Packing(f"{sum(kind._length_ for _, kind in layout)}Q")
     cls._packers, cls._names = packers, frozenset(numba_types)
-    offsets = [getattr(cls, name).offset for name, _ in layout]
-    fields = dict(zip(numba_types, zip(offsets, numba_types.values(), strict=True), strict=True))
+    fields = {
+        name: (getattr(cls, "_" * (name in packers) + name).offset, kind)
+        for name, kind in numba_types.items()
+    }
     cls._numba_type_ = StructType(f"{cls.__module__}.{cls.__qualname__}", fields)
     return cls
 
@@ -117,7 +124,7 @@ def _reference(name: str, annotation: Any) -> tuple[int, Any]:
     """Return a field's size in words, and the function that packs a value."""
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is None:
-        return 1, ctypes.addressof
+        return 1, lambda inner: (inner.address,)
     if origin is tuple:
         return 2, _pack_structs
     dtype, ndim = np.dtype(arguments[1]), arguments[2]

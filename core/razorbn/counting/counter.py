@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # What each way costs, in passes over a bit plane or in scans of the rows.
 _PASSES_PER_SCAN = {True: 1500, False: 500}  # by whether the CPU counts the bits of a vector
-_PASSES_PER_SPLIT = 6
+_PASSES_PER_SPLIT = 9
 _SCANS_PER_STRATIFYING = 0.2
 _JOINT_CELLS = 2**16
 _MOST_SCANNED = 2**21  # cells
@@ -63,7 +63,8 @@ def counter(table: "Table", reduce: Callback | Callable[[CountBatch], ArrayLike]
         joint=np.empty(max(_JOINT_CELLS, scanned, (MAX_CELLS + 1) * (MAX_PLANES + 1))),
         tally=np.zeros(scanned, np.int32),
         seen=per_row[0],
-        cells=aligned_words(CELL_ROWS, table.index.planes.shape[1]),
+        cells=aligned_words(CELL_ROWS + 1, table.index.planes.shape[1]),
+        live=np.empty(CELL_ROWS, np.int32),
         cell_ids=np.empty(CELL_ROWS, np.int32),
         row_strata=per_row[1],
         row_keys=per_row[2],

@@ -7,41 +7,52 @@ popcount per cell and state, less the last state, which follows by subtraction.
 from typing import Final
 
 from razorbn.compiled import inlined, routine, unsigned
-from razorbn.compiled.bits import count_four, intersect
+from razorbn.compiled.bits import LANES, count_four, split_four
+from razorbn.counting.index import MAX_PLANES
 from razorbn.counting.workspace import Workspace, emit_joint, find_seen_strata
 from razorbn.request import Request
 
 MAX_CELLS: Final = 1024
 
 
-CELL_ROWS: Final = 2 * MAX_CELLS + 4
+_HALF = MAX_CELLS + 4 * MAX_PLANES
+CELL_ROWS: Final = 2 * _HALF
 
 
 @routine
-def _split(work: Workspace, chunk: int) -> tuple[int, int]:
+def _split(work: Workspace, chunk: int, spare: int) -> tuple[int, int]:
     """Split a chunk's rows by the given variables and the target, and count the cells.
 
-    Returns where the cells that are not empty start and stop in `work.cells`.
+    Returns where the cells that are not empty start and stop in `work.live`. The list is padded
+    to a multiple of four with an empty cell, whose number is `spare`.
     """
-    index, cells, ids, target = work.index, work.cells, work.cell_ids, work.batch.target
-    planes, base = index.planes, chunk * index.planes_per_chunk
+    index, cells, live, ids = work.index, work.cells, work.live, work.cell_ids
+    planes, base, target = index.planes, chunk * index.planes_per_chunk, work.batch.target
     digit, length = index.chunks[chunk, 0], index.chunks[chunk, 1]
     mask = base + index.first_mask + (target if len(index.masks) else 0)
-    intersect(cells, 0, planes, mask, planes, mask, length)
-    ids[0] = 0
-    start, stop = 0, 1
-    for depth in range(work.size + 1):
+    for word in range(unsigned(LANES * length)):
+        cells[0, word], cells[CELL_ROWS, word] = planes[mask, word], 0
+    live[0] = ids[0] = start = 0
+    stop = 1
+    for depth in range(work.size + 2):
+        for padding in range(3):
+            live[stop + padding], ids[stop + padding] = CELL_ROWS, spare
+        if depth > work.size:
+            break
         variable = work.given[depth] if depth < work.size else target
         arity, first = index.arities[variable], base + index.first_plane[variable]
-        # Levels take turns between the buffer's two halves; the slot after the last is scratch.
-        next_start = next_stop = MAX_CELLS + 1 - start
-        for cell in range(start, stop):
+        # Levels take turns between two halves. No place depends on a count, so none waits for one.
+        row = next_start = next_stop = _HALF - start
+        for cell in range(start, stop, 4):
             for state in range(arity):
-                count = intersect(cells, next_stop, cells, cell, planes, first + state, length)
-                ids[next_stop] = ids[cell] * arity + state
-                if depth == work.size:
-                    work.joint[ids[next_stop]] += count << digit
-                next_stop += count > 0
+                four = split_four(planes, first + state, cells, live, cell, length, row)
+                for k in range(4):
+                    count, number = four >> 16 * k & 0xFFFF, ids[unsigned(cell + k)] * arity + state
+                    live[unsigned(next_stop)], ids[unsigned(next_stop)] = row + k, number
+                    if depth == work.size:
+                        work.joint[unsigned(min(number, spare))] += count << digit
+                    next_stop += count > 0
+                row += min(4, stop - cell)
         start, stop = next_start, next_stop
     return start, stop
 
@@ -50,9 +61,7 @@ def _split(work: Workspace, chunk: int) -> tuple[int, int]:
 def _count_added(work: Workspace, first: int, last: int, cells: int, chunk: int) -> None:
     index, joint, ids = work.index, work.joint, work.cell_ids
     digit, length = index.chunks[chunk, 0], index.chunks[chunk, 1]
-    start, stop = _split(work, chunk)
-    for padding in range(stop, stop + 3):
-        ids[padding] = cells  # a spare column, which takes the counts of whatever lies there
+    start, stop = _split(work, chunk, cells)
     for cell in range(start, stop, 4):
         at = cells + 1
         for position in range(first, last):
@@ -60,7 +69,7 @@ def _count_added(work: Workspace, first: int, last: int, cells: int, chunk: int)
             plane, arity = index.first_plane[added], index.arities[added]
             plane += chunk * index.planes_per_chunk
             for state in range(arity - 1 + index.has_gaps[added]):
-                four = count_four(index.planes, plane + state, work.cells, cell, length)
+                four = count_four(index.planes, plane + state, work.cells, work.live, cell, length)
                 column = at + state * (cells + 1)
                 for k in range(4):
                     count = four >> 16 * k & 0xFFFF

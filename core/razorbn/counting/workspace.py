@@ -41,7 +41,8 @@ class Workspace(Struct):
     tally: Ints  # zero between scans; integers add up quicker where rows repeat a cell
     seen: Ints  # the strata that occur
     cells: Words2
-    cell_ids: Ints
+    live: Ints  # the rows of `cells` that are not empty
+    cell_ids: Ints  # and their numbers
     row_strata: Ints
     row_keys: Ints
     row_order: Ints

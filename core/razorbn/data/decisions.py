@@ -177,12 +177,18 @@ def decide_numbers(name: str, values: Floats, marks: frozenset[str] = frozenset(
     return decision
 
 
-def decide_quickly(labels: Sequence[Any], used: int) -> Decision | None:
-    """Give what `decide` would, for the usual column: a few tidy words, all in use."""
-    if not 0 < len(labels) < _FEW or used | 1 != (2 << len(labels)) - 1:
+def decide_quickly(column: Column, used: int, weighted: bool) -> Decision | None:
+    """Give what `decide` would, for the usual column: some tidy words, all in use."""
+    labels = column.labels or ()
+    if not 0 < len(labels) < _SAMPLE or used | 1 != (2 << len(labels)) - 1:
         return None
     if set(map(type, labels)) != {str} or not are_plain_words(labels):
         return None
+    if len(labels) >= _FEW:  # they could be numbers in some style, ids or dates
+        rows_each = np.count_nonzero(column.cells >= 0) / len(labels)
+        words = not weighted and all(label[0].isalpha() for label in labels)
+        if not words or _why_no_categories(column.name, len(labels), rows_each, list(labels)):
+            return None
     states = sorted(labels)
     return Decision(tuple(states), list(map(states.index, labels)))
 

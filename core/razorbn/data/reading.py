@@ -129,7 +129,7 @@ class _Reader:
             return column, with_states(Inspection(column, marks), options.states[name])
         # Many columns have the same labels, and mostly those alone decide.
         used = column.used()
-        if not marks and (quick := decide_quickly(column.labels or [], used)):
+        if not marks and (quick := decide_quickly(column, used, self.weights is not None)):
             return column, quick
         if not discrete and (quick := set_aside_quickly(column, used)):
             return column, quick

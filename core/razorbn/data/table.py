@@ -1,6 +1,5 @@
 """The table that every step learns from."""
 
-import functools
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
@@ -10,6 +9,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
+from razorbn.caching import cached_property
 from razorbn.compiled import Bools2, Codes2, Floats, Floats2
 from razorbn.counting.index import Index, build_index
 from razorbn.errors import DataError, unknown
@@ -47,24 +47,24 @@ class Table:
     def rows(self) -> int:
         return int(self.codes.shape[1])
 
-    @functools.cached_property
+    @cached_property
     def sample_size(self) -> float:
         """The number of rows, each counted by its weight."""
         return float(self.rows if self.weights is None else self.weights.sum())
 
-    @functools.cached_property
+    @cached_property
     def arities(self) -> tuple[int, ...]:
         return tuple(map(len, self.states))
 
-    @functools.cached_property
+    @cached_property
     def index(self) -> Index:
         return build_index(self)
 
-    @functools.cached_property
+    @cached_property
     def moments(self) -> Moments:
         return build_moments(self)
 
-    @functools.cached_property
+    @cached_property
     def numeric(self) -> bool:
         """Whether every variable is continuous, constants apart."""
         return self.values is not None and 0 in self.arities and max(self.arities) <= 1
@@ -75,7 +75,7 @@ class Table:
         one_kind = self.numeric or "continuous" not in self.kinds
         return one_kind and self.masks is None and "missing" not in self.kinds
 
-    @functools.cached_property
+    @cached_property
     def observed(self) -> "Table":
         """The table with each value that an intervention set left blank."""
         if self.masks is None:
@@ -84,7 +84,7 @@ class Table:
         codes = np.where(self.masks, self.codes, np.int16(-1))
         return attrs.evolve(self, codes=codes, values=values, masks=None)
 
-    @functools.cached_property
+    @cached_property
     def kinds(self) -> Mapping[str, list[str]]:
         """The kinds of data present (`discrete`, `continuous`, `missing`) and their variables."""
         kinds: dict[str, list[str]] = {}
@@ -96,7 +96,7 @@ class Table:
                 kinds.setdefault("missing", []).append(name)
         return kinds
 
-    @functools.cached_property
+    @cached_property
     def digest(self) -> str:
         """A fingerprint of the data, the same under any column order or file format."""
         digest = hashlib.sha256(json.dumps([self.names, self.states]).encode())

@@ -1,11 +1,11 @@
 """Directed acyclic graphs over named variables."""
 
-import functools
 import graphlib
 import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Self
 
+from razorbn.caching import cached_property
 from razorbn.errors import GraphError, unknown
 from razorbn.notebook import picture
 
@@ -68,14 +68,14 @@ class DAG:
     def __hash__(self) -> int:
         return hash((self.variables, self.parent_numbers))
 
-    @functools.cached_property
+    @cached_property
     def arcs(self) -> tuple[Arc, ...]:
         """The (parent, child) pairs, sorted."""
         names = self.variables
         families = zip(names, self.parent_numbers, strict=True)
         return tuple(sorted([(names[p], child) for child, parents in families for p in parents]))
 
-    @functools.cached_property
+    @cached_property
     def child_numbers(self) -> tuple[tuple[int, ...], ...]:
         children: list[list[int]] = [[] for _ in self.variables]
         for child, parents in enumerate(self.parent_numbers):
@@ -83,7 +83,7 @@ class DAG:
                 children[parent].append(child)
         return tuple(map(tuple, children))
 
-    @functools.cached_property
+    @cached_property
     def order(self) -> tuple[int, ...]:
         """The variables' numbers, parents before children."""
         waiting, children = list(map(len, self.parent_numbers)), self.child_numbers
@@ -101,7 +101,7 @@ class DAG:
                 raise GraphError(f"the arcs form a cycle: {cycle}") from None
         return tuple(order)
 
-    @functools.cached_property
+    @cached_property
     def _numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.variables)}
 
@@ -128,7 +128,7 @@ class DAG:
             raise GraphError("x, y and the given variables must all differ")
         return nx.is_d_separator(self._networkx, x, y, blockers)
 
-    @functools.cached_property
+    @cached_property
     def _networkx(self) -> "nx.DiGraph[str]":
         return self.to_networkx()
 

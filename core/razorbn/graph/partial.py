@@ -43,8 +43,11 @@ class PartialGraph:
     def implies(self, a: int, b: int) -> bool:
         """Tell whether one of Meek's (1995) four rules directs the edge a - b as a -> b."""
         # 1. c -> a - b, with c and b apart.
-        if any(not self.adjacent(c, b) for c in self.parents[a]):
-            return True
+        for c in self.parents[a]:
+            if not self.adjacent(c, b):
+                return True
+        if not self.parents[b]:  # the other rules need an arc into b
+            return False
         # 2. a -> c -> b.
         if not self.children[a].isdisjoint(self.parents[b]):
             return True

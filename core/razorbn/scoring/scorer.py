@@ -14,7 +14,6 @@ from razorbn.compiled import (
     Ints,
     Longs,
     Struct,
-    call,
     kernel,
     python_errors,
     routine,
@@ -22,17 +21,16 @@ from razorbn.compiled import (
 )
 from razorbn.compiled.randomness import scramble
 from razorbn.components.score import Score, price_of
+from razorbn.crew import Crew, answer_together, new_crew, working
 from razorbn.data.table import Table
 from razorbn.errors import PluginError
 from razorbn.limits import CACHE_MEGABYTES, MAX_FAMILY_CELLS, MAX_PARENTS
 from razorbn.request import new_request
-from razorbn.scoring.crew import Hand, collect, new_hand, post, working
 
 _ROWS_PER_VARIABLE = 256
 _HOPELESS = 500.0  # a loss that no search would accept
-_WORK_PER_THREAD = 50_000_000  # variables squared times rows; less would not repay a thread
-_WORK_PER_SHARE = 100_000  # families times rows
-_WORK_PER_ROUND = 50_000_000  # the same, between two looks at the clock
+_WORK_PER_THREAD = 10_000_000  # variables squared times rows; less would not repay a thread
+_WORK_PER_ROUND = 50_000_000  # families times rows, between two looks at the clock
 
 
 @struct
@@ -42,7 +40,7 @@ class Scorer(Struct):
     The cache holds one row per child and parent set, and overwrites the oldest.
     """
 
-    hands: tuple[Hand, ...]
+    crew: Crew
     alarm: Alarm
     arities: Ints
     cache: Floats2
@@ -52,7 +50,6 @@ class Scorer(Struct):
     entropies: Floats  # times the rows: the most that a variable can tell of another, or be told
     rows: int  # what one family costs, as the rows of a table to count
     price: float = 0.0  # of a parameter, where it is known
-    threads: int = 0
     stored: int = 0
     families: int = 0
 
@@ -79,7 +76,7 @@ class Scoring:
         slots = int(cache_megabytes * 2**20) // (8 * variables + 24)
         slots = max(1, min(slots, _ROWS_PER_VARIABLE * variables))
         self.scorer = Scorer(
-            hands=tuple(new_hand(request, score.bind(table, request)) for request in requests),
+            crew=new_crew(((request, score.bind(table, request)) for request in requests), effort),
             alarm=(clock or Clock()).alarm(),
             arities=np.array([arity or 1 for arity in table.arities], np.int32),
             cache=np.empty((slots, variables)),
@@ -88,7 +85,6 @@ class Scoring:
             pending=np.empty(variables, np.int32),
             entropies=np.full(variables, np.inf),
             rows=effort,
-            threads=1,
         )
         price = price_of(score, table)
         if price and table.masks is None and "continuous" not in table.kinds:
@@ -99,16 +95,8 @@ class Scoring:
     @contextlib.contextmanager
     def running(self) -> Iterator[Scorer]:
         """Lend the scorer to kernels, with its threads at work."""
-        scorer = self.scorer
-        with (
-            python_errors(),
-            working(scorer.hands[1:]) if scorer.hands[1:] else contextlib.nullcontext(),
-        ):
-            scorer.threads = len(scorer.hands)
-            try:
-                yield scorer
-            finally:
-                scorer.threads = 1
+        with python_errors(), working(self.scorer.crew):
+            yield self.scorer
 
     def toggles(self, child: int, parents: Sequence[int], wanted: Bools) -> Floats:
         """Call `toggle_scores` from Python. Even an addition that is sure to lose is scored."""
@@ -131,30 +119,18 @@ class Scoring:
 def _evaluate(
     scorer: Scorer, child: int, parents: Ints, first: int, stop: int, out: Floats
 ) -> None:
-    """Share `pending[first:stop]` among the threads, and write each value to `out[other]`."""
-    shares = max(
-        1, min(scorer.threads, (stop - first) * scorer.rows // _WORK_PER_SHARE, stop - first)
-    )
-    for share in range(shares - 1, -1, -1):
-        hand = scorer.hands[share]
-        request, count = hand.request, 0
-        for at in range(first + share, stop, shares):
-            request.others[count] = scorer.pending[at]
-            count += 1
-        for at in range(len(parents)):
-            request.given[at] = parents[at]
-        request.target, request.size, request.count = child, len(parents), count
-        if share:
-            post(hand)
-        else:
-            call(hand.answer, request)
-    for share in range(shares):
-        collect(scorer.hands[share])
-        request = scorer.hands[share].request
-        for at in range(request.count):
-            if not request.values[at] < np.inf:
-                raise PluginError("the score gave NaN or infinity; use -inf to rule a family out")
-            out[request.others[at]] = request.values[at]
+    """Score `pending[first:stop]`, and write each value to `out[other]`."""
+    request = scorer.crew.hands[0].request
+    request.target, request.size, request.count = child, len(parents), stop - first
+    for at in range(len(parents)):
+        request.given[at] = parents[at]
+    for at in range(stop - first):
+        request.others[at] = scorer.pending[first + at]
+    answer_together(scorer.crew)
+    for at in range(stop - first):
+        if not request.values[at] < np.inf:
+            raise PluginError("the score gave NaN or infinity; use -inf to rule a family out")
+        out[request.others[at]] = request.values[at]
     scorer.families += stop - first
 
 
@@ -204,7 +180,7 @@ def listed_scores(scorer: Scorer, child: int, parents: Ints, others: Ints, out: 
             out[other] = -np.inf
     first = 0
     while first < count:
-        stop = min(count, first + scorer.threads * (1 + _WORK_PER_ROUND // scorer.rows))
+        stop = min(count, first + scorer.crew.threads * (1 + _WORK_PER_ROUND // scorer.rows))
         _evaluate(scorer, child, parents, first, stop, out)
         if out_of_time(scorer.alarm, (stop - first) * (200 + scorer.rows // 4)):
             break

@@ -98,11 +98,11 @@ def run(climb: Climb) -> int:
         if search.wandering and climb.temperature < np.inf:
             search.floor = climb.temperature * math.log(uniform(search.random))
             climb.temperature *= climb.cooling
-        shortlist.count = search.offered = 0
+        shortlist.count = 0
         for operator in range(len(climb.operators)):
             search.operator = operator
             call(climb.operators[operator], search)
-        if out_of_time(alarm, 50 * len(search.local) + 50 * search.offered + 2000):
+        if out_of_time(alarm, 100 * len(search.local) + 2000):
             return OUT_OF_TIME
         if search.wandering and not shortlist.count:
             continue

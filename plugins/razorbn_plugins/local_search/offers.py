@@ -4,6 +4,8 @@ A compiled operator calls `offer_arc` for one arc, or `edit` for each arc of a m
 `offer`. It may leave out any move that gains less than `search.floor`.
 """
 
+import math
+
 import numpy as np
 
 from razorbn.compiled import inlined, routine
@@ -112,12 +114,11 @@ def offer(search: Search, length: int) -> None:
     ):
         place -= 1
     if search.wandering:
-        if _makes_cycle(search, length):
+        # Each move's chance goes by its weight (Efraimidis and Spirakis 2006).
+        lot = -math.log(uniform(search.random)) / (1 + search.stands_for)
+        if (shortlist.count and lot >= search.lot) or _makes_cycle(search, length):
             return
-        search.offered += 1
-        if uniform(search.random) * search.offered >= 1:  # reservoir sampling
-            return
-        place = shortlist.count = 0
+        search.lot, place, shortlist.count = lot, 0, 0
     elif place == shortlist.capacity or _makes_cycle(search, length):
         return
     shortlist.count = min(shortlist.count + 1, shortlist.capacity)

@@ -69,18 +69,21 @@ class Start:
 def obeying(constraints: Constraints, arcs: Iterable[tuple[int, int]]) -> DAG:
     """Add to the required arcs each (parent, child) in turn, unless it breaks a rule."""
     parents = [set(members) for members in constraints.required.parent_numbers]
+    children = [set(members) for members in constraints.required.child_numbers]
     for parent, child in arcs:
         family = parents[child] | {parent}
-        fits = constraints.fits(child, family)
-        if fits and constraints.allowed[child, parent] and child not in _ancestors(parents, parent):
+        fits = constraints.allowed[child, parent] and constraints.fits(child, family)
+        if fits and parent not in _descendants(children, child):
             parents[child] = family
+            children[parent].add(child)
     return DAG.from_numbers(constraints.required.variables, parents)
 
 
-def _ancestors(parents: list[set[int]], variable: int) -> set[int]:
-    found, frontier = {variable}, {variable}
+def _descendants(children: list[set[int]], variable: int) -> set[int]:
+    """Arcs mostly come from the top down, so these are few where the ancestors are many."""
+    found, frontier = set(children[variable]), children[variable]
     while frontier:
-        frontier = set().union(*(parents[member] for member in frontier)) - found
+        frontier = set().union(*(children[member] for member in frontier)) - found
         found |= frontier
     return found
 

@@ -82,7 +82,8 @@ class Search(Struct):
     tolerance: float = 0.0
     operator: int = 0
     step: int = 0
-    offered: int = 0
+    lot: float = 0.0  # while wandering, the move that draws the lowest is made
+    stands_for: int = 0  # how many moves besides itself the one on offer was drawn from
     random_ties: bool = False
     looks_ahead: bool = False  # between directions that tie
     wandering: bool = False  # whether to pick any legal move, whatever it gains

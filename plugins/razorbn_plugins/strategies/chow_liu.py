@@ -1,14 +1,15 @@
 """The best graph in which each variable has at most one parent (Chow and Liu 1968).
 
-Edmonds's (1967) algorithm takes the place of the spanning tree, so the answer is the best also
-where direction matters: under forbidden arcs, interventions, or a score that is not equivalent.
+Where direction matters, as under forbidden arcs, interventions or a score that is not equivalent,
+Edmonds's (1967) algorithm takes the place of the spanning tree.
 """
 
 import attrs
 import numpy as np
 
-from razorbn import Findings, Problem, Strategy
+from razorbn import DAG, Findings, Problem, Strategy
 from razorbn.compiled import Floats2
+from razorbn.components.score import is_equivalent
 from razorbn.errors import RecipeError, unknown
 from razorbn_plugins.local_search.starts import obeying
 from razorbn_plugins.local_search.state import TIE
@@ -29,17 +30,43 @@ class ChowLiu(Strategy):
             raise RecipeError(f"chow-liu.root: {unknown('variable', self.root, names)}")
         gains = np.full((len(names), len(names) + 1), -np.inf)
         gains[:, -1] = 0.0
+        # If an arc gains the same either way round, half of the pairs will do.
+        mirrored = (
+            is_equivalent(problem.score)
+            and problem.scoring.table.uniform
+            and self.root is None
+            and not constraints.required.arcs
+            and np.array_equal(constraints.allowed, constraints.allowed.T)
+            and constraints.max_parents.all()
+        )
         with problem.scoring.running():
             for child, required in enumerate(constraints.required.parent_numbers):
                 if required:
                     gains[child, -1], gains[child, required[0]] = -np.inf, 0.0
                 elif names[child] != self.root and not problem.clock.expired():
                     allowed = constraints.allowed[child] & (constraints.max_parents[child] > 0)
+                    allowed[: child * mirrored] = False
                     scores = problem.scoring.toggles(child, (), allowed)
                     useful = allowed & (scores > scores[child] + TIE * (1 + abs(scores[child])))
                     gains[child, :-1][useful] = scores[useful] - scores[child]
+        if mirrored:
+            return found.with_graph(DAG.from_numbers(names, best_forest(gains[:, :-1])))
         arcs = zip(best_branching(gains), range(len(names)), strict=True)
         return found.with_graph(obeying(constraints, (arc for arc in arcs if arc[0] < len(names))))
+
+
+def best_forest(upper: Floats2) -> list[list[int]]:
+    """List the parents in the heaviest forest (Prim 1957), given the gains above the diagonal."""
+    gains, parents = np.maximum(upper, upper.T), list[list[int]]([] for _ in upper)
+    # Where no edge leads on, the first variable that is left becomes a root.
+    best, nearest = np.zeros(len(gains)), np.full(len(gains), -1)
+    for _ in gains:
+        joined = int(best.argmax())
+        parents[joined] += [int(nearest[joined])] * bool(best[joined])
+        best[joined] = gains[:, joined] = -np.inf
+        nearest[gains[joined] > best] = joined
+        np.maximum(best, gains[joined], out=best)
+    return parents
 
 
 def best_branching(gains: Floats2) -> list[int]:

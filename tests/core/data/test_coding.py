@@ -55,8 +55,14 @@ def test_the_quick_decision_is_the_full_one():
     rng, quick = np.random.default_rng(0), 0
     for _ in range(3000):
         labels = rng.choice(WORDS, rng.integers(1, 4), replace=False).tolist()
-        column = Column("x", labels, rng.integers(-1, len(labels), 12).astype(np.int8))
-        if decision := decide_quickly(labels, column.used()):
+        labels += map(
+            str(rng.choice(["w{}", "${}", "jan {}, 2020"])).format,
+            range(rng.choice([0, 0, 12, 25])),
+        )
+        cells = rng.integers(-1, len(labels), len(labels) * rng.choice([2, 6]))
+        cells[: len(labels)] = range(len(labels))
+        column = Column(rng.choice(["x", "id"]), labels, cells.astype(np.int8))
+        if decision := decide_quickly(column, column.used(), weighted=False):
             assert decision == decide(Inspection(column), discrete=False, na_is_state=bool)
             quick += 1
     assert quick > 300
