@@ -8,7 +8,7 @@ import razorbn_plugins
 from razorbn import registry
 
 # Names that an option or a default stands for. Whichever plugin has the name does the work.
-ROLES = {"auto", "default", "bootstrap", "impute", "mle"}
+ROLES = {"auto", "default", "bootstrap", "impute"}
 
 
 def nodes(package):

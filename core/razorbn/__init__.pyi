@@ -1,5 +1,6 @@
+import typing
+
 from .answers import MostProbable as MostProbable, Posterior as Posterior, Prediction as Prediction
-from .assessment import Assessment as Assessment, assess as assess
 from .components import (
     Bounds as Bounds,
     Converter as Converter,
@@ -51,10 +52,10 @@ from .local_plugins import load_plugin as load_plugin
 from .moments import RegressionBatch as RegressionBatch
 from .network import Network as Network
 from .problem import Findings as Findings, Problem as Problem
-from .random_networks import random_network as random_network
 from .result import Result as Result
 from .storage import convert as convert, load as load, save as save
 from .support import Support as Support
-from .validation import Validation as Validation, cross_validate as cross_validate
 
 __version__: str
+
+def __getattr__(name: str) -> typing.Any: ...  # what plugins export

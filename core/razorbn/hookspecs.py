@@ -95,6 +95,11 @@ def razorbn_commands(register: Register) -> None:
 
 
 @hookspec
+def razorbn_exports(register: Register) -> None:
+    """Offer functions and classes as attributes of `razorbn`. The core's own names come first."""
+
+
+@hookspec
 def razorbn_event(event: str, details: Mapping[str, Any]) -> None:
     """Watch every run in this process; `learn(observer=...)` watches one.
 

@@ -5,33 +5,31 @@ import functools
 import itertools
 import logging
 import os
-import platform
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import attrs
 
-from razorbn import graph
 from razorbn.changes import ScoreChanges
 from razorbn.clock import TIME_LIMIT, Clock
-from razorbn.compiled import Bools2
 from razorbn.compiled.ahead import compiling_ahead
 from razorbn.components.executor import executor_for
 from razorbn.components.transform import Context, transformed
-from razorbn.constraints import Constraints, constrain
+from razorbn.constraints import constrain
 from razorbn.data.options import NO_OVERRIDES
 from razorbn.data.reading import read_table
 from razorbn.data.table import Table
 from razorbn.errors import RecipeError
 from razorbn.inputs import ScoredTable, ScoreFormat, read_as
-from razorbn.knowledge import Knowledge, read_knowledge
+from razorbn.knowledge import read_knowledge
 from razorbn.pipeline import finish, run_steps
 from razorbn.problem import Findings, Observer, Run, class_of
 from razorbn.recipe import Recipe, Step, read_recipe
+from razorbn.record import Record, record_of
 from razorbn.registry import plugin_manager
-from razorbn.result import Record, Result
+from razorbn.result import Result
 from razorbn.seeds import check_seed
-from razorbn.settings import structure, unstructure
+from razorbn.settings import structure
 
 
 def learn(
@@ -102,14 +100,17 @@ def learn(
             executor=executor,
         )
         found, value = finish(run, run_steps(run, recipe.steps, Findings()))
-    scored = None if value is None else run.scoring.table
-    if hurried := value is not None and run.completion[1]:
-        run.note("filling in the blanks was cut short, so there is no score to compare with others")
-        value = scored = None
-    if hurried or (
-        scored is not None and scored is not table
-    ):  # a proof would be about the filled-in cells
+    record = functools.partial(record_of, as_read, table, recipe, known, seed, found.details)
+    return _result(run, found, value, record)
+
+
+def _result(run: Run, found: Findings, value: float | None, record: Callable[[], Record]) -> Result:
+    scored, hurried = (run.table, False) if value is None else run.completion
+    if scored is not run.table:  # a proof would be about the filled-in cells
         found = attrs.evolve(found, bound=None, optimal=False, scope=None)
+    if hurried:
+        run.note("filling in the blanks was cut short, so there is no score to compare with others")
+        value = None
     assert found.dag is not None
     return Result(
         dag=found.dag,
@@ -118,11 +119,13 @@ def learn(
         optimal=found.optimal,
         scope=found.scope,
         stats=_stats(run, hurried),
-        notes=(*table.notes, *run.notes),
-        table=None if rowless else table,
-        changes=None if scored is None else ScoreChanges(found.dag, run.score, scored),
-        make_cpdag=functools.partial(_cpdag, found.dag, found.cpdag, constraints, run.scored_masks),
-        make_record=functools.partial(_record, as_read, table, recipe, known, seed, found.details),
+        notes=(*run.table.notes, *run.notes),
+        table=None if isinstance(run.table, ScoredTable) else run.table,
+        changes=None if value is None else ScoreChanges(found.dag, run.score, scored),
+        make_cpdag=functools.partial(
+            class_of, found.dag, found.cpdag, run.knowledge, run.scored_masks
+        ),
+        make_record=record,
     )
 
 
@@ -188,42 +191,3 @@ def _stats(run: Run, hurried: bool) -> dict[str, Any]:
         "tests_by_rank": tests_by_rank,
         "steps": run.steps,
     }
-
-
-def _cpdag(
-    dag: graph.DAG, cpdag: graph.CPDAG | None, knowledge: Constraints, masks: Bools2 | None
-) -> graph.CPDAG:
-    return cpdag or class_of(dag, knowledge, masks)
-
-
-def _record(
-    as_read: Table,
-    table: Table,
-    recipe: Recipe,
-    knowledge: Knowledge,
-    seed: int,
-    details: Mapping[str, Any],
-) -> Record:
-    import numba
-    import numpy
-
-    from razorbn import __version__
-
-    versions = {
-        "razorbn": __version__,
-        "python": platform.python_version(),
-        "numpy": numpy.__version__,
-        "numba": numba.__version__,
-    }
-    states = {name: list(states) for name, states in zip(table.names, table.states, strict=True)}
-    data = {
-        "digest": as_read.digest,
-        "rows": table.rows,
-        "states": states,
-        "cuts": unstructure(table.cuts),
-        "missing": list(table.missing),
-        "set_aside": dict(table.set_aside),
-    }
-    return Record(
-        unstructure(recipe), unstructure(knowledge), seed, versions, data, unstructure(details)
-    )

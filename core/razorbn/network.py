@@ -150,25 +150,28 @@ class Network:
         return lines
 
     def normals(self, child: int, table: Table) -> tuple[Floats, Floats]:
-        """Return a continuous variable's mean and variance in each row, given its parents."""
-        own = self.tables[child]
-        return self._linear(child, table, own[:, :-1]), self._by_row(child, table, own[:, -1])
+        """Return a continuous variable's mean in each row, and its variance in each or in all."""
+        own = self._by_row(child, table, self.tables[child].T)
+        return self._linear(child, table, own[:-1]), own[-1]
 
     def log_shares(self, child: int, table: Table) -> Floats2:
         """Return a logistic variable's log probabilities by row and state, given its parents."""
         own = self.tables[child].reshape(len(self.tables[child]), self.levels[child], -1)
-        logits = self._linear(child, table, own)
+        logits = self._linear(child, table, self._by_row(child, table, own.T)).T
         return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
 
     def _by_row(self, child: int, table: Table, by_line: Floats) -> Floats:
-        return by_line.take(self.lines(self.axes[child], table.codes), axis=0, mode="clip")
+        """Pick each row's line along the last axis. A single line stays, for NumPy to repeat."""
+        if not self.axes[child]:
+            return by_line
+        return by_line.take(self.lines(self.axes[child], table.codes), axis=-1, mode="clip")
 
     def _linear(self, child: int, table: Table, terms: Floats) -> Floats:
-        total = self._by_row(child, table, terms[..., 0]).T
-        for at, parent in enumerate(self.regressors[child], 1):
+        total: Floats = terms[0] + np.zeros(table.rows)
+        for slope, parent in zip(terms[1:], self.regressors[child], strict=True):
             assert table.values is not None
-            total += self._by_row(child, table, terms[..., at]).T * table.values[parent]
-        return total.T
+            total += slope * table.values[parent]
+        return total
 
     def distribution(self, name: str, given: Assignment | None = None) -> dict[str, float]:
         """Return a variable's probabilities, or its `mean` and `sd`, `given` all its parents."""

@@ -69,6 +69,6 @@ def _possible(inquiry: Inquiry) -> Inquiry:
         raise DataError(
             f"{'rows' if rows[1:].size else 'row'} {listing((rows + 1).tolist())} of the table: "
             f"the values are impossible{rare} under this network; "
-            "one fitted with the estimator 'bayes' rules nothing out"
+            "one fitted with the default estimator rules nothing out"
         )
     return inquiry

@@ -55,12 +55,14 @@ def scorable(table: Table, score: Score, completion: Transform, context: Context
     return table
 
 
-def class_of(dag: DAG, knowledge: Constraints, masks: Bools2 | None) -> CPDAG:
-    """Return a graph's class, given the knowledge and the experiments.
+def class_of(dag: DAG, stated: CPDAG | None, knowledge: Constraints, masks: Bools2 | None) -> CPDAG:
+    """Return the class that a step `stated`, or else that which knowledge and experiments leave.
 
     An experiment that sets one end of an arc and not the other settles its direction (Hauser
     and Bühlmann 2012).
     """
+    if stated:
+        return stated
     settled: list[Arc] = knowledge.settled(dag)
     if masks is not None:
         settled += [
@@ -133,7 +135,7 @@ class Run:
     def cpdag(self, found: Findings) -> CPDAG:
         """Return the directions that the data, the experiments and the knowledge settle."""
         assert found.dag is not None
-        return found.cpdag or class_of(found.dag, self.knowledge, self.scored_masks)
+        return class_of(found.dag, found.cpdag, self.knowledge, self.scored_masks)
 
     @property
     def scored_masks(self) -> Bools2 | None:

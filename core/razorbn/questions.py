@@ -208,17 +208,21 @@ def observed_log_likelihoods(network: Network, table: Table, *, zeros_only: bool
         if not all(present[member] for member in family):
             continue
         if network.tabular[child]:
-            with np.errstate(divide="ignore"):
-                logs = np.log(network.tables[child].take(network.lines(family, codes), mode="clip"))
+            shares, cells = network.tables[child], network.lines(family, codes)
+            with np.errstate(divide="ignore"):  # the logs of whichever are fewer
+                if shares.size < table.rows:
+                    logs = np.log(shares).take(cells, mode="clip")
+                else:
+                    logs = np.log(shares.take(cells, mode="clip"))
         elif network.states[child]:
             with np.errstate(invalid="ignore"):  # from blanks, whose rows are dropped below
                 logs = network.log_shares(child, table)[np.arange(table.rows), codes[child]]
         else:
             assert table.values is not None
-            mean, variance = network.normals(child, table)
-            logs = (
-                -(np.log(2 * np.pi * variance) + (table.values[child] - mean) ** 2 / variance) / 2
-            )
+            logs, variance = network.normals(child, table)
+            logs -= table.values[child]
+            logs *= logs * (-0.5 / variance)
+            logs -= np.log(2 * np.pi * variance) / 2
         if any(gaps[member] for member in family):
             logs[codes[family].min(axis=0) < 0] = 0
         if table.masks is not None:

@@ -191,5 +191,6 @@ def registry_of(cls: Any) -> Registry[Any] | None:
 
 
 commands: Registry[Any] = Registry("command", "commands")
+exports: Registry[Any] = Registry("export", "exports")
 recipes: Registry[Any] = Registry("recipe", "recipes")
 experiments: Registry[Any] = Registry("experiment", "experiments")

@@ -13,26 +13,12 @@ from razorbn.errors import DataError, GraphError
 from razorbn.files import StrPath
 from razorbn.graph import CPDAG, DAG, Arc
 from razorbn.notebook import picture
+from razorbn.record import Record
 from razorbn.support import Support
 
 if TYPE_CHECKING:
     from razorbn.components.explainer import Explanation
     from razorbn.network import Network
-
-
-@attrs.frozen
-class Record:
-    """How a result came about, as plain data."""
-
-    recipe: Mapping[str, Any]
-    """With every default filled in."""
-    knowledge: Mapping[str, Any]
-    seed: int
-    versions: Mapping[str, str]
-    data: Mapping[str, Any]
-    """The table's `digest`, its number of `rows`, and each variable's `states`."""
-    details: Mapping[str, Any]
-    """What the steps kept besides the graph."""
 
 
 @attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)

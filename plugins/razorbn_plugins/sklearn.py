@@ -5,18 +5,23 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, DensityMixin, RegressorMixin
-from sklearn.utils import check_random_state
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from razorbn import learn, read_table
 from razorbn.compiled import Floats, Floats2
 from razorbn.data.column import Column
 from razorbn.data.decisions import Inspection, match_states
 from razorbn.data.sources import read_columns
+from razorbn.extras import how_to_install
 from razorbn.recipe import read_recipe
-from razorbn.unbinning import Unbinned
+from razorbn_plugins.model_choice.unbinning import Unbinned
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin, DensityMixin, RegressorMixin
+    from sklearn.utils import check_random_state
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+except ModuleNotFoundError as error:  # still an ImportError, for programs that test for one
+    raise ModuleNotFoundError(how_to_install("sklearn", __name__), name=error.name) from error
 
 
 class _Learner(BaseEstimator):  # type: ignore[misc]

@@ -25,7 +25,7 @@ BOOT_STRENGTH = """{
 def speed(options):
     frame, _ = fresh_sample("alarm", 20_000, options.seed)
     razorbn.learn(frame, "hc", bootstrap=2)
-    rival = peers.bnlearn(BOOT_STRENGTH, frame)[0] if peers.has_bnlearn() else np.nan
+    rival = peers.bnlearn(BOOT_STRENGTH, frame)[0] if peers.installed("bnlearn") else np.nan
     show_header("200 resamples of hc", "Threads", "Seconds", "bnlearn, 2 processes", "Speed-up")
     for scheme, threads in (("classic", 2), ("classic", 1), ("half", 2)):
         own = {"bootstrap": 200, "threads": threads, "settings": {"bootstrap.scheme": scheme}}

@@ -1,11 +1,6 @@
 """Time `pc` and `mmhc` beside the installed peers, on fresh samples of the standard cases."""
 
 import argparse
-import functools
-import math
-import multiprocessing
-import os
-import signal
 
 import attrs
 import numpy as np
@@ -25,7 +20,6 @@ from razorbn_plugins.tests.chi_square import log_tails
 from razorbn_plugins.tests.expectation import expected_counts
 
 NO_LIMITS = {"pc": {"pc.budget": 10**9}, "mmhc": {"mmpc.budget": 10**9, "mmpc.max_rank": 24}}
-START_AND_REPEATS = 7  # seconds that a peer may take besides its last call
 
 
 @attrs.frozen
@@ -37,67 +31,10 @@ class NumpyG2(razorbn.CountTest):
         return razorbn.Outcome(log_tails(statistic, freedom), statistic, freedom)
 
 
-def pyagrum_pc(frame):
-    import pyagrum as gum
-
-    def learn():
-        learner = gum.BNLearner(frame)
-        learner.setNumberOfThreads(2)
-        learner.usePC()
-        learner.useG2Test()
-        graph = learner.learnPDAG()
-        pairs = [*graph.arcs(), *graph.edges(), *(edge[::-1] for edge in graph.edges())]
-        return [(learner.nameFromId(a), learner.nameFromId(b)) for a, b in pairs]
-
-    return best_time(learn, enough=1)
-
-
-def andrey_pc(frame):
-    import andrey
-
-    codes = frame.apply(lambda column: column.cat.codes).to_numpy(float)
-    seconds, found = best_time(lambda: andrey.pc(codes, indep_test="gsq"), enough=1)
-    edges = found.structure.oriented_edges()
-    pairs = [(a, b) for a, b, _ in edges] + [(b, a) for a, b, kind in edges if kind != "directed"]
-    return seconds, [(frame.columns[a], frame.columns[b]) for a, b in pairs]
-
-
-def installed_peers(recipe):
-    found = {}
-    if peers.has_bnlearn():
-        call = {"pc": "pc.stable(data)", "mmhc": "mmhc(data)"}[recipe]
-        found["bnlearn"] = functools.partial(peers.bnlearn, call)
-    if recipe == "pc" and peers.has_module("pyagrum"):
-        found["pyAgrum"] = pyagrum_pc
-    if recipe == "pc" and peers.has_module("andrey"):
-        found["andrey"] = andrey_pc
-    return found
-
-
-def within(seconds, peer, frame):
-    """Run a peer in a process of its own. One that does not end in time takes forever."""
-    with multiprocessing.get_context("fork").Pool(1, os.setpgrp) as pool:
-        group = pool.apply(os.getpid)
-        try:
-            return pool.apply_async(peer, (frame,)).get(seconds + START_AND_REPEATS)
-        except multiprocessing.TimeoutError:
-            os.killpg(group, signal.SIGKILL)
-            return math.inf, None
-
-
 def errors(truth, graph):
     """Count wrong edges of the skeleton, and the distance between CPDAGs."""
     found = razorbn.compare(truth, graph)
     return np.array([len(found.missing) + len(found.extra), found.distance])
-
-
-def as_graph(recipe, names, arcs):
-    edges = {arc for arc in arcs if arc[::-1] in set(arcs)}
-    return (
-        razorbn.CPDAG(names, set(arcs) - edges, edges)
-        if recipe == "pc"
-        else razorbn.DAG(names, arcs)
-    )
 
 
 def measure(recipe, name, seed, rivals, limit):
@@ -109,10 +46,10 @@ def measure(recipe, name, seed, rivals, limit):
         return best_time(lambda: razorbn.learn(table, recipe, **options), enough=2)
 
     seconds, result = timed(frame)
-    runs = {peer: within(limit, run, frame) for peer, run in rivals.items()}
+    runs = {peer: peers.within(limit, run, frame) for peer, run in rivals.items()}
     fastest = min([limit, *(run[0] for run in runs.values())])
     wrong = {"razorbn": errors(truth, result)} | {
-        peer: errors(truth, as_graph(recipe, frame.columns, arcs))
+        peer: errors(truth, peers.as_graph(frame.columns, arcs))
         for peer, (_, arcs) in runs.items()
         if arcs
     }
@@ -140,7 +77,7 @@ def main():
     options = parser.parse_args()
     print(f"seed {options.seed}")
     for recipe in options.recipes:
-        rivals = installed_peers(recipe)
+        rivals = peers.rivals(recipe)
         times = [f"{tool} ms" for tool in ("razorbn", *rivals)]
         speed_ups = ["Speed-up", "From text columns", "With a NumPy test", "Without limits"]
         show_header(recipe, *times, *speed_ups, "Wrong edges (distance)")

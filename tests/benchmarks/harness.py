@@ -11,7 +11,9 @@ from pathlib import Path
 import numpy as np
 
 import razorbn
+from razorbn.compiled.kernel import compilation
 
+COMMAND = (sys.executable, "-m", "razorbn")
 DATA = Path(os.environ.get("RAZORBN_DATA", Path(__file__).resolve().parents[3] / "shared" / "data"))
 
 STANDARD_CASES = {
@@ -50,7 +52,7 @@ def fresh_sample(source, rows, seed):
     )
 
 
-def best_time(function, calls=3, enough=5.0):
+def best_time(function, calls=20, enough=1.0):
     """Return the least seconds of up to `calls` calls, and the last call's value."""
     times = []
     while len(times) < calls and sum(times) < enough:
@@ -58,6 +60,16 @@ def best_time(function, calls=3, enough=5.0):
         value = function()
         times.append(time.perf_counter() - started)
     return min(times), value
+
+
+def warm_time(function):
+    """Do as `best_time` does, and do it again if razorbn had to compile."""
+    before, found = compilation.seconds, best_time(function)
+    return best_time(function) if compilation.seconds > before + 0.05 else found
+
+
+def blanked(frame, share, seed):
+    return frame.mask(np.random.default_rng(seed).random(frame.shape) < share)
 
 
 def new_seed():
@@ -90,12 +102,14 @@ geometric_mean = statistics.geometric_mean
 _MEASURE = """
 import resource, subprocess, sys, time
 started = time.perf_counter()
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+if status := subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+    sys.exit(status)
 print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
 """
 
 
-def whole_process(*command, **environment):
+def whole_process(*command, folder=None, **environment):
     """Run a command, and return its seconds and its peak memory in megabytes."""
     measure = [sys.executable, "-c", _MEASURE, *command]
-    return tuple(map(float, subprocess.check_output(measure, env=os.environ | environment).split()))
+    printed = subprocess.check_output(measure, cwd=folder, env=os.environ | environment)
+    return tuple(map(float, printed.split()))

@@ -34,7 +34,7 @@ def measure(recipe, name, seed):
         return best_time(lambda: razorbn.learn(table, recipe, score=score))
 
     seconds, result = timed(frame, "bic")
-    rivals = {peer: run(frame) for peer, run in peers.local_searches(recipe).items()}
+    rivals = {peer: run(frame) for peer, run in peers.rivals(recipe).items()}
     fastest = min((rival[0] for rival in rivals.values()), default=np.nan)
     graphs = {peer: razorbn.DAG(frame.columns, arcs) for peer, (_, arcs) in rivals.items()}
     leads = {peer: result.score - razorbn.score(dag, frame, "bic") for peer, dag in graphs.items()}
@@ -60,7 +60,7 @@ def main():
     options = parser.parse_args()
     print(f"seed {options.seed}")
     for recipe in options.recipes:
-        rivals = list(peers.local_searches(recipe))
+        rivals = list(peers.rivals(recipe))
         times = [f"{tool} ms" for tool in ("razorbn", *rivals)]
         show_header(
             recipe,

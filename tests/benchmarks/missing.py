@@ -8,7 +8,7 @@ import sys
 import numpy as np
 
 import razorbn
-from harness import best_time, fresh_sample, new_seed, show_header, show_row
+from harness import best_time, blanked, fresh_sample, new_seed, show_header, show_row
 from peers import bnlearn
 
 CASES = [
@@ -19,10 +19,6 @@ CASES = [
     ("insurance", 5_000, 0.2, ("auto",)),
     ("hepar2", 5_000, 0.2, ("auto",)),
 ]
-
-
-def blanked(frame, share, seed):
-    return frame.mask(np.random.default_rng(seed).random(frame.shape) < share)
 
 
 def errors(truth, arcs):

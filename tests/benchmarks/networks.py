@@ -4,9 +4,7 @@ python tests/benchmarks/networks.py [fit] [sample] [predict] [query] [posteriors
 """
 
 import logging
-import subprocess
 import sys
-import tempfile
 import time
 import warnings
 from pathlib import Path
@@ -15,24 +13,15 @@ import numpy as np
 
 import razorbn
 from harness import DATA, STANDARD_CASES, best_time, network, new_seed, show_header, show_row
-from peers import has_bnlearn, has_module
+from peers import bnlearn, installed
 
 PEERS = "bnlearn", "pyAgrum", "pgmpy"
 SLOW_ROWS = 200  # peers that answer row by row get this many, and their time is scaled up
 
-_R_SCRIPT = """
-suppressMessages(library(bnlearn))
-fitted <- read.bif("{folder}/network.bif")
+_R_SETUP = """
+fitted <- read.bif("network.bif")
 graph <- bn.net(fitted)
-data <- read.csv("{folder}/table.csv", colClasses = "character", na.strings = "")
 for (name in names(data)) data[[name]] <- factor(data[[name]], dimnames(fitted[[name]]$prob)[[1]])
-times <- c()
-while (length(times) < 20 && sum(times) < 1) {{
-  started <- Sys.time()
-  suppressWarnings({call})
-  times <- c(times, as.numeric(Sys.time() - started, units = "secs"))
-}}
-cat(min(times))
 """
 
 
@@ -59,26 +48,18 @@ def frame_of(model, rows, rng, blank=0.0):
 
 
 def in_r(call, model, frame):
-    with tempfile.TemporaryDirectory() as folder:
-        model.save(Path(folder, "network.bif"))
-        frame.to_csv(Path(folder, "table.csv"), index=False)
-        Path(folder, "run.R").write_text(_R_SCRIPT.format(folder=folder, call=call))
-        return float(subprocess.check_output(["Rscript", Path(folder, "run.R")], text=True))
+    bif = razorbn.formats.get("bif")().encode(model, Path("network.bif")).decode()
+    return bnlearn(call, frame, setup=_R_SETUP, files={"network.bif": bif})[0]
 
 
 def timed(function):
-    return best_time(function, calls=20, enough=1.0)[0]
+    return best_time(function)[0]
 
 
 def compare(label, ours, **peers):
     """Print a row of milliseconds. Each peer is a function that returns its own seconds."""
     ours()  # loads the kernels
-    installed = {
-        "bnlearn": has_bnlearn(),
-        "pyAgrum": has_module("pyagrum"),
-        "pgmpy": has_module("pgmpy"),
-    }
-    own, theirs = timed(ours), {name: peer() for name, peer in peers.items() if installed[name]}
+    own, theirs = timed(ours), {name: peer() for name, peer in peers.items() if installed(name)}
     cells = [1000 * theirs[name] if name in theirs else "" for name in PEERS]
     show_row(label, 1000 * own, *cells, min(theirs.values()) / own if theirs else "")
 

@@ -11,13 +11,11 @@ import resource
 import statistics
 import time
 
-import andrey
 import numpy as np
 import pandas as pd
 
 import peers
 import razorbn
-from gaussian import andrey_graph
 from harness import (
     DATA,
     STANDARD_CASES,
@@ -33,24 +31,18 @@ REAL_TABLES = ("nltcs", "plants", "audio", "jester", "bbc")
 RECIPES = ("chow-liu", "hc", "tabu", "ges", "cpdag-search", "annealing", "genetic", "order-search")
 
 
-def by_andrey(method, frame, **options):
-    codes = frame.apply(lambda column: column.cat.codes).to_numpy(float)
-    seconds, found = best_time(lambda: getattr(andrey, method)(codes, **options), enough=1)
-    return seconds, andrey_graph(found, frame.columns)
+def by_peer(method, tool, frame):
+    seconds, arcs = peers.rivals(method)[tool](frame)
+    return seconds, peers.as_graph(frame.columns, arcs)
 
 
-def by_bnlearn(call, frame):
-    seconds, arcs = peers.bnlearn(call, frame)
-    return seconds, razorbn.DAG(frame.columns, arcs)
-
-
-andrey_ges = functools.partial(by_andrey, "ges", score_func="local_score_BIC_categorical")
 PEERS = {
-    "andrey GES": andrey_ges,
-    "andrey PC": functools.partial(by_andrey, "pc", indep_test="gsq"),
-    "bnlearn tabu": functools.partial(by_bnlearn, 'tabu(data, score = "bic")'),
-    "bnlearn MMHC": functools.partial(by_bnlearn, "mmhc(data)"),
+    "andrey GES": functools.partial(by_peer, "ges", "andrey"),
+    "andrey PC": functools.partial(by_peer, "pc", "andrey"),
+    "bnlearn tabu": functools.partial(by_peer, "tabu", "bnlearn"),
+    "bnlearn MMHC": functools.partial(by_peer, "mmhc", "bnlearn"),
 }
+andrey_ges = PEERS["andrey GES"]
 
 
 def learn_timed(frame, recipe, **options):

@@ -84,7 +84,7 @@ def scores(seed):
         tried = "bic", NumpyBIC(), HannanQuinn(), CompiledBIC(), CompiledBIC(look_up=False)
         choices = [{"score": score} for score in tried]
         built_in, numpy, example, compiled, plain = seconds(frame, "hc", choices)
-        peer = min((run(frame)[0] for run in peers.local_searches("hc").values()), default=np.nan)
+        peer = min((run(frame)[0] for run in peers.rivals("hc").values()), default=np.nan)
         show_row(
             f"{name}, {len(frame):,}",
             *(1000 * time for time in (peer, built_in, numpy, example)),

@@ -1,14 +1,11 @@
 """Time the command from start to exit, on first use and after, and hill-climbing at scale."""
 
 import argparse
-import sys
 import tempfile
 from pathlib import Path
 
 import razorbn
-from harness import best_time, fresh_sample, new_seed, show_header, show_row, whole_process
-
-COMMAND = (sys.executable, "-m", "razorbn")
+from harness import COMMAND, best_time, fresh_sample, new_seed, show_header, show_row, whole_process
 
 
 def start_up(folder, options):

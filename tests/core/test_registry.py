@@ -9,7 +9,8 @@ import pytest
 
 import razorbn
 from razorbn.errors import PluginError
-from support import WORKED
+from razorbn.registry import Entry, exports
+from support import WORKED, drawn_table
 
 PLUGIN = """
 import attrs, razorbn
@@ -104,3 +105,22 @@ def test_a_decorator_registers_in_this_process(scratch_registries):
     assert (result.dag.arcs, result.recipe["score"]) == ((), {"use": "nothing"})
     with pytest.raises(PluginError, match="offered by both 'razorbn' and"):
         razorbn.scores.register("bic")(Nothing)
+
+
+def test_a_result_records_the_version_of_each_package_that_it_used(scratch_registries):
+    razorbn.scores.entries["borrowed"] = [Entry("razorbn_plugins.scores.likelihood:AIC", "attrs")]
+    del razorbn.scores.entries["aic"]
+    table = drawn_table(3, 50, 0)
+    assert "attrs" not in razorbn.learn(table, "hc").record.versions
+    nested = {"use": "sparse", "score": "borrowed"}
+    assert razorbn.learn(table, "hc", score=nested).record.versions["attrs"] == attrs.__version__
+
+
+def test_plugins_export_names_but_not_over_the_cores(scratch_registries, monkeypatch):
+    monkeypatch.setattr(exports, "entries", dict(exports.entries))
+    for name in ("shout", "learn"):
+        exports.offer(name, str.upper, "a package")
+    assert razorbn.shout("a") == "A"
+    assert razorbn.learn is not str.upper
+    assert {"shout", "learn", "cross_validate"} <= set(dir(razorbn))
+    assert not hasattr(razorbn, "absent")

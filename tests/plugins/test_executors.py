@@ -165,7 +165,7 @@ def test_mistakes(monkeypatch):
     with pytest.raises(RazorbnError, match="expected an address"):
         executor_for("somewhere")
     monkeypatch.setattr(extras.importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(RazorbnError, match=r"pip install '/.*\[dask\]'"):
+    with pytest.raises(RazorbnError, match=r"pip install 'distributed>=[\d.]+'$"):
         executor_for({"use": "dask", "address": None})
 
 

@@ -276,7 +276,7 @@ def test_masks_without_room_for_their_matrices(monkeypatch):
     expected = [value for _, value in toggles(BIC(), table, 1, [0, 3])]
     monkeypatch.setattr("razorbn.moments.covariance.MAX_MASKED_CELLS", 10)
     assert [value for _, value in toggles(BIC(), table, 1, [0, 3])] == pytest.approx(expected)
-    with pytest.raises(razorbn.RazorbnError, match="use `bic`"):
+    with pytest.raises(razorbn.RazorbnError, match="use the default score"):
         Scoring(BGe(), attrs.evolve(table))
 
 

@@ -9,6 +9,7 @@ import pytest
 import razorbn
 from razorbn_plugins.rules.checking import learn_by_oracle, random_dags
 from razorbn_plugins.separation import tester
+from razorbn_plugins.strategies import mmpc
 from separating import (
     PAPERS_RULES,
     PLAIN,
@@ -271,3 +272,17 @@ def test_guarded_razor_is_exact_when_pairs_turn_weak_at_random():
         step = {"use": "pc", "rules": PAPERS_RULES, "guard": 1e-4}
         result = learn_with(blank_table(dag.variables), step, test=Scripted(script=script))
         assert result.cpdag == dag.to_cpdag()
+
+
+def test_mmhc_cut_short_in_its_first_step_keeps_the_edges_found(monkeypatch):
+    table, whole_search = drawn_table(12, 2000, 1), mmpc.run_targets
+
+    def run_out_of_time(state, targets):
+        whole_search(state, targets[:6])
+        signal.raise_signal(signal.SIGINT)
+
+    finished = {frozenset(arc) for arc in razorbn.learn(table, "mmhc").dag.arcs}
+    monkeypatch.setattr(mmpc, "run_targets", run_out_of_time)
+    result = razorbn.learn(table, "mmhc")
+    assert result.stats["cut_short"]
+    assert len(finished & set(map(frozenset, result.dag.arcs))) > len(finished) / 2

@@ -86,7 +86,7 @@ def _trace(event: str, details: Mapping[str, Any]) -> None:
 @click.option("--intervention", metavar="COLUMN", help="It names what each row's experiment set.")
 @click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the largest]")
 @click.option(
-    "--discretise", metavar="METHOD", help="Bin numeric columns: quantile, interval or hartemink."
+    "--discretise", metavar="METHOD", help="Bin numeric columns; see `razorbn plugins transforms`."
 )
 @click.option("--bins", type=int, metavar="N", help="How many.  [default: by the number of rows]")
 @click.option(

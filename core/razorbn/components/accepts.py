@@ -7,7 +7,7 @@ from razorbn.errors import DataError
 from razorbn.registry import Registry
 
 _REMEDIES = {
-    "continuous": "is numeric; bin it (--discretise quantile), or declare it discrete",
+    "continuous": "is numeric; bin it (--discretise), or declare it discrete",
     "discrete": "is discrete; drop it, or declare it continuous",
     "missing": "has missing values; fill or drop them",
     "scores": "has local scores in place of rows",

@@ -45,7 +45,7 @@ def build_moments(table: "Table") -> Moments:
     if not fits_in_memory(table):
         raise DataError(
             "this score needs a covariance matrix for each variable intervened on, and they may "
-            f"have {MAX_MASKED_CELLS:,} cells in all; use `bic`"
+            f"have {MAX_MASKED_CELLS:,} cells in all; use the default score"
         )
     size = len(table.names)
     matrix, rows = _covariances(table.values, table.weights)

@@ -9,8 +9,8 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-import razorbn
 from razorbn import DAG, Table
+from razorbn_plugins.random_networks import random_network
 
 
 class CheckFailed(AssertionError):  # noqa: N818
@@ -61,7 +61,7 @@ def describe(dag: DAG) -> str:
 def random_table(seed: int, kind: str, size: int) -> Table:
     """Draw a table of one of the `kinds_of_table`, with no copied or constant column."""
     rng = np.random.default_rng(seed)
-    network = razorbn.random_network(
+    network = random_network(
         size,
         int(rng.integers(size - 1, 2 * size - 2)),
         states=(2, 4),

@@ -61,13 +61,23 @@ def _trials(
             yield text, table, rank, answers
 
 
+def _at_least(hits: int, trials: int, chance: float) -> float:
+    """Return a binomial distribution's upper tail."""
+    if chance >= 1:
+        return 1.0
+    logs = (
+        math.log(math.comb(trials, k)) + k * math.log(chance) + (trials - k) * math.log1p(-chance)
+        for k in range(hits)
+    )
+    return 1 - math.fsum(map(math.exp, logs))
+
+
 def holds_its_level(test: IndependenceTest, seed: int) -> None:
     """Independent variables are called dependent no more often than alpha allows."""
-    from scipy.stats import binom
 
     def hold(text: str, rejected: list[bool]) -> None:
         require(
-            sum(rejected) <= binom.isf(_FALSE_ALARM, len(rejected), min(1.0, _ROOM * test.alpha)),
+            _at_least(sum(rejected), len(rejected), _ROOM * test.alpha) > _FALSE_ALARM,
             f"{text}, it called {sum(rejected)} of {len(rejected)} independent pairs dependent "
             f"({np.mean(rejected):.0%}) at alpha {test.alpha:g}",
         )

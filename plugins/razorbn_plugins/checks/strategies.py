@@ -13,6 +13,7 @@ from razorbn.recipe import Recipe, Step
 from razorbn.scoring import Scoring
 from razorbn_plugins.checks.cases import NotApplicable, describe, random_table, require
 from razorbn_plugins.checks.guarantees import kinds_for
+from razorbn_plugins.random_networks import random_network
 
 _EVERY_GRAPH = re.compile(r"(all|every|any) (graph|dag)s?", re.IGNORECASE)
 
@@ -65,7 +66,7 @@ def proves_only_what_is_true(recipe: Recipe, seed: int) -> None:
 def heeds_the_clock(recipe: Recipe, seed: int) -> None:
     """On a problem that takes time, a run ends within a second of its limit."""
     kind, limit = kinds_for(recipe)[0], 0.05
-    network = razorbn.random_network(60, 120, continuous=60 * (kind == "continuous"), seed=seed)
+    network = random_network(60, 120, continuous=60 * (kind == "continuous"), seed=seed)
     table = network.sample(2000, seed=seed)
     for _ in range(2):  # the first run may have to compile
         started = time.process_time()  # which a busy machine does not stretch

@@ -26,7 +26,7 @@ def assess(
 
     Each is a saved result, a graph or network file, or a model string such as '[a][b|a]'.
     """
-    from razorbn import assessment
+    from razorbn_plugins.model_choice import assessment
 
     fitting = arguments.component(estimator, "--estimator")
     found = [assessment.assess(model, table, test, fitting) for model in models]
@@ -56,8 +56,8 @@ def cross_validate(
 
     A recipe or saved result is learned anew in each fold. A graph or network is fitted anew.
     """
-    from razorbn import validation
     from razorbn.cli.learn import parse_changes
+    from razorbn_plugins.model_choice import validation
 
     options["estimator"] = arguments.component(estimator, "--estimator")
     options["settings"] = parse_changes(changes)

@@ -56,7 +56,7 @@ def deviance(
     from razorbn.cli.learn import parse_changes
     from razorbn.data.reading import read_table
     from razorbn.recipe import read_recipe
-    from razorbn.validation import cross_validate
+    from razorbn_plugins.model_choice.validation import cross_validate
     from razorbn_plugins.pictures.plots import check_plot_path, deviance_plot, save_figure
 
     check_plot_path(output)

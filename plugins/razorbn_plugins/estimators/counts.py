@@ -1,5 +1,6 @@
 """Maximum-likelihood and Bayesian estimates, by EM where there are blanks."""
 
+import collections
 import math
 from typing import ClassVar
 
@@ -43,12 +44,14 @@ class MaximumLikelihood(Estimator):
 
     def fit(self, dag: DAG, table: Table) -> Network:
         shape = Network(dag, table.states, (), dict(table.cuts), table.missing)
-        centres = np.zeros(len(table.names))
-        if table.values is not None:
+        centres, complete = np.zeros(len(table.names)), table.codes.min() >= 0
+        if table.values is not None and complete:
+            centres = table.values.mean(axis=1)
+        elif table.values is not None:
             present = table.codes >= 0
             centres = table.values.sum(axis=1, where=present) / present.sum(axis=1).clip(1)
         available = available_statistics(shape, table, centres)
-        if not self.iterations or table.codes.min() >= 0:
+        if not self.iterations or complete:
             return _maximise(shape, available, table, centres, self._imagined_rows())
         return self._expect_and_maximise(shape, table, available, centres)
 
@@ -116,16 +119,20 @@ class Bayesian(MaximumLikelihood):
 def _maximise(
     shape: Network, statistics: Statistics, rows: Table, centres: Floats, imagined: float
 ) -> Network:
-    tables = []
+    tables, alike = {}, collections.defaultdict(list)
     for child, sums in enumerate(statistics):
         if shape.tabular[child]:
             counts = sums + imagined / sums.size
             if not imagined:
                 counts[~counts.any(axis=1)] = 1
-            tables.append(counts / counts.sum(axis=1, keepdims=True))
+            tables[child] = counts / counts.sum(axis=1, keepdims=True)
         elif shape.states[child]:
-            tables.append(logistic_table(shape, child, rows, imagined))
+            tables[child] = logistic_table(shape, child, rows, imagined)
         else:
-            members = [*shape.regressors[child], child]
-            tables.append(regressions(sums, centres[members], unbiased=imagined > 0))
-    return attrs.evolve(shape, tables=tuple(tables))
+            alike[sums.shape].append(child)
+    for children in alike.values():  # one at a time, NumPy's calls would cost more than their work
+        members = np.array([(*shape.regressors[child], child) for child in children])
+        moments = np.array([statistics[child] for child in children])
+        fitted = regressions(moments, centres[members], unbiased=imagined > 0)
+        tables.update(zip(children, fitted, strict=True))
+    return attrs.evolve(shape, tables=tuple(tables[child] for child in sorted(tables)))

@@ -1,45 +1,48 @@
-"""A continuous variable's table, from the moments of its family."""
+"""Continuous variables' tables, from the moments of their families."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from razorbn.compiled import Floats, Floats2
+from razorbn.compiled import Floats2
 
 _LEAST_SHARE = 1e-10  # of its variance that a variable keeps, though its parents determine it
 
+Stack = NDArray[np.float64]
+"""An array whose first two axes are the family and the configuration of its discrete parents."""
 
-def regressions(moments: NDArray[np.float64], centres: Floats, *, unbiased: bool) -> Floats2:
-    """Regress the last member on the others, by least squares, for each matrix of moments.
+
+def regressions(moments: Stack, centres: Floats2, *, unbiased: bool) -> Stack:
+    """Regress the last member on the others, by least squares, in families of one shape.
 
     A configuration with too few rows for a variance of its own borrows from all the rows: it
     takes their slopes, and their variance about one regression.
     """
-    terms, pooled = moments.shape[1] - 1, moments.sum(axis=0, keepdims=True)
-    rows = moments[:, 0, 0]
-    few = rows < terms + 1
+    terms, pooled = moments.shape[-1] - 1, moments.sum(axis=1, keepdims=True)
+    few = moments[..., 0, 0] < terms + 1
     # As many imagined rows as are lacking, all like the average one.
-    lacking = np.where(few, terms + 1 - rows, 0) / max(pooled[0, 0, 0], 1e-300)
-    moments = np.concatenate([moments + lacking[:, None, None] * pooled, pooled])
-    rows = np.maximum(moments[:, 0, 0], 1e-300)
-    means = moments[:, 0, 1:] / rows[:, None]
-    scatter = moments[:, 1:, 1:] - moments[:, 1:, :1] * means[:, None, :]
-    slopes = _least_squares(scatter, np.einsum("lii->li", moments)[:, 1:-1])
-    squares = scatter[:, -1, -1] - np.einsum("li,li->l", slopes, scatter[:, :-1, -1])
+    lacking = few * (terms + 1 - moments[..., 0, 0]) / np.maximum(pooled[..., 0, 0], 1e-300)
+    moments = np.concatenate([moments + lacking[..., None, None] * pooled, pooled], axis=1)
+    rows = np.maximum(moments[..., 0, 0], 1e-300)
+    means = moments[..., 0, 1:] / rows[..., None]
+    scatter = moments[..., 1:, 1:] - moments[..., 1:, :1] * means[..., None, :]
+    slopes = _least_squares(scatter, moments.diagonal(0, -2, -1)[..., 1:-1])
+    squares = scatter[..., -1, -1] - np.vecdot(slopes, scatter[..., :-1, -1])
     variances = squares / (np.maximum(rows - terms, 1) if unbiased else rows)
-    overall = scatter[-1, -1, -1] / rows[-1]
-    variances = np.maximum(variances, _LEAST_SHARE * (overall if overall > 0 else 1))
-    slopes[:-1][few], variances[:-1][few] = slopes[-1], variances[-1]
-    means += centres
-    intercepts = means[:, -1] - np.einsum("li,li->l", slopes, means[:, :-1])
-    return np.column_stack([intercepts, slopes, variances])[:-1]
+    overall = scatter[:, -1:, -1, -1] / rows[:, -1:]
+    variances = np.maximum(variances, _LEAST_SHARE * np.where(overall > 0, overall, 1))
+    slopes = np.where(few[..., None], slopes[:, -1:], slopes[:, :-1])
+    variances = np.where(few, variances[:, -1:], variances[:, :-1])
+    means = means[:, :-1] + centres[:, None]
+    intercepts = means[..., -1] - np.vecdot(slopes, means[..., :-1])
+    return np.concatenate([intercepts[..., None], slopes, variances[..., None]], axis=-1)
 
 
-def _least_squares(scatter: NDArray[np.float64], sizes: Floats2) -> Floats2:
+def _least_squares(scatter: Stack, sizes: Stack) -> Stack:
     """Solve for slopes. Collinear parents share theirs, and a constant parent gets none."""
-    spread = np.einsum("lii->li", scatter)[:, :-1]
+    spread = scatter.diagonal(0, -2, -1)[..., :-1]
     varies = spread > 1e-12 * sizes
     scale = varies / np.sqrt(np.where(varies, spread, 1))
-    correlations = scatter[:, :-1, :-1] * scale[:, :, None] * scale[:, None, :]
+    correlations = scatter[..., :-1, :-1] * scale[..., None] * scale[..., None, :]
     inverse = np.linalg.pinv(correlations, 1e-12, hermitian=True)
-    slopes: Floats2 = scale * np.einsum("lij,lj->li", inverse, scale * scatter[:, :-1, -1])
+    slopes: Stack = scale * np.vecdot(inverse, (scale * scatter[..., :-1, -1])[..., None, :])
     return slopes

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from razorbn import Network, Table
-from razorbn.compiled import Codes2, Floats, Floats2, Ints, Ints2, kernel, unsigned
+from razorbn.compiled import Codes2, Floats, Floats2, Ints, Ints2, kernel, routine, unsigned
+from razorbn.compiled.arithmetic import add_product
 
 Statistics = list[NDArray[np.float64]]
 """Each variable's, as `Inquiry.statistics` describes them."""
@@ -34,7 +35,7 @@ def rows_by_line(line: Ints) -> Iterator[tuple[int, NDArray[np.intp]]]:
 def available_statistics(shape: Network, table: Table, centres: Floats) -> Statistics:
     """Sum up a table for a network's graph and states; the network's own tables are not read."""
     codes, levels = table.codes, np.array(shape.levels, np.int32)
-    cells, statistics = np.empty((2, _BLOCK), np.int32), []
+    cells, statistics = np.empty((2, _BLOCK), np.int32), Statistics()
     for child, axes in enumerate(shape.axes):
         lines, weights = shape.shape(child)[0], family_weights(table, child)
         if shape.states[child] and shape.regressors[child]:
@@ -51,21 +52,20 @@ def available_statistics(shape: Network, table: Table, centres: Floats) -> Stati
             continue
         assert table.values is not None
         members = [*shape.regressors[child], child]
-        terms = np.ones((len(members) + 1, table.rows))
-        np.subtract(table.values[members], centres[members, None], out=terms[1:])
-        line = shape.lines(axes, codes)
-        line[(codes[[*axes, *members]] < 0).any(axis=0)] = -1
-        statistics.append(_moments(terms if weights is None else terms * weights**0.5, line, lines))
+        moments = np.zeros((lines, len(members) + 1, len(members) + 1))
+        _add_moments(
+            codes,
+            table.values,
+            centres,
+            np.array([*axes, *members], np.int32),
+            levels,
+            _NO_WEIGHTS if weights is None else weights,
+            cells,
+            np.empty((len(members) + 2, _BLOCK)),
+            moments.reshape(lines, -1),
+        )
+        statistics.append(moments)
     return statistics
-
-
-def _moments(terms: NDArray[np.float64], line: Ints, lines: int) -> NDArray[np.float64]:
-    if lines == 1 and line.min() == 0:
-        return (terms @ terms.T)[None]
-    moments = np.zeros((lines, len(terms), len(terms)))
-    for at, rows in rows_by_line(line):
-        moments[at] = (block := terms[:, rows]) @ block.T
-    return moments
 
 
 def padded(shape: Network, table: Table, statistics: Statistics) -> Statistics:
@@ -107,6 +107,63 @@ def improvement(
     return total
 
 
+@routine
+def _locate(codes: Codes2, family: Ints, levels: Ints, start: int, scratch: Ints2) -> int:
+    """Number a block of rows' configurations in `scratch[0]`, and return how many rows it has.
+
+    `scratch[1]` is negative for a row with a blank in the family.
+    """
+    cells, signs, count = scratch[0], scratch[1], min(_BLOCK, codes.shape[1] - start)
+    for row in range(count):
+        cells[row] = signs[row] = 0
+    for at in range(len(family)):
+        column, arity = codes[family[at], start:], levels[family[at]]
+        for row in range(count):
+            cells[row] = cells[row] * arity + column[row]
+            signs[row] |= column[row]
+    return count
+
+
+@kernel
+def _add_moments(
+    codes: Codes2,
+    values: Floats2,
+    centres: Floats,
+    family: Ints,
+    levels: Ints,
+    weights: Floats,
+    scratch: Ints2,
+    terms: Floats2,
+    moments: Floats2,
+) -> None:
+    """Add up the products of 1 and the family's last, numeric members. `terms` is scratch."""
+    size, lines, signs, own = len(terms) - 1, scratch[0], scratch[1], terms[-1]
+    for start in range(0, codes.shape[1], _BLOCK):
+        count = unsigned(_locate(codes, family, levels, start, scratch))
+        for row in range(count):
+            weight = weights[unsigned(start) + row] if len(weights) else 1.0
+            terms[0, row], own[row] = 1.0, weight * (signs[row] >= 0)
+            lines[row] *= signs[row] >= 0
+        for term in range(1, size):
+            column, centre = values[family[term - size], start:], centres[family[term - size]]
+            for row in range(count):
+                terms[term, row] = column[row] - centre if signs[row] >= 0 else 0.0
+        for i in range(size):
+            for j in range(i + 1):
+                a, b, cell, total = terms[i], terms[j], unsigned(i * size + j), 0.0
+                if len(moments) == 1:
+                    for row in range(count):
+                        total = add_product(total, own[row] * a[row], b[row])
+                    moments[0, cell] += total
+                else:
+                    for row in range(count):
+                        moments[unsigned(lines[row]), cell] += own[row] * a[row] * b[row]
+    for line in range(len(moments)):
+        for i in range(size):
+            for j in range(i):
+                moments[line, j * size + i] = moments[line, i * size + j]
+
+
 @kernel
 def _count(
     codes: Codes2, family: Ints, levels: Ints, weights: Floats, scratch: Ints2, counts: Floats2
@@ -114,15 +171,7 @@ def _count(
     """Add the rows without a blank in `family` to `counts`, whose lanes number a power of two."""
     cells, signs, last = scratch[0], scratch[1], len(counts) - 1
     for start in range(0, codes.shape[1], _BLOCK):
-        count = min(_BLOCK, codes.shape[1] - start)
-        for row in range(count):
-            cells[row] = signs[row] = 0
-        for at in range(len(family)):
-            column, arity = codes[family[at], start:], levels[family[at]]
-            for row in range(count):
-                cells[row] = cells[row] * arity + column[row]
-                signs[row] |= column[row]
-        for row in range(count):
+        for row in range(_locate(codes, family, levels, start, scratch)):
             if signs[row] >= 0:
                 weight = weights[unsigned(start + row)] if len(weights) else 1.0
                 counts[unsigned(row & last), unsigned(cells[row])] += weight

@@ -16,6 +16,7 @@ from razorbn.files import suffix_of
 from razorbn.knowledge import NO_KNOWLEDGE, read_knowledge
 from razorbn.storage import read_graph
 from razorbn_plugins.experiments.design import Experiment, NetworkEntry, RandomNetwork, TableEntry
+from razorbn_plugins.random_networks import random_network
 
 _MOST_COUNTED = 10**9  # NumPy's limit for a hypergeometric draw
 
@@ -39,7 +40,7 @@ class SampledNetwork:
         own, training, held_out, names = np.random.SeedSequence(seed).generate_state(4).tolist()
         network = self.network
         if isinstance(network, RandomNetwork):
-            network = razorbn.random_network(**attrs.asdict(network, recurse=False), seed=own)
+            network = random_network(**attrs.asdict(network, recurse=False), seed=own)
         sample = Sample(
             network.sample(rows, seed=training),
             network.sample(self.held_out, seed=held_out) if self.held_out else None,
@@ -140,7 +141,7 @@ def _network(experiment: Experiment, entry: Any, folder: Path, networks: Path) -
     rename = experiment.rename and entry.knowledge is None
     data = SampledNetwork(network, experiment.held_out_rows, rename, knowledge)
     if entry.random:
-        razorbn.random_network(**attrs.asdict(entry.random, recurse=False))  # refuses wrong sizes
+        random_network(**attrs.asdict(entry.random, recurse=False))  # refuses wrong sizes
     if entry.knowledge is not None:
         constrain(data.draw(1, 0).training, knowledge)  # refuses what no graph can obey
     if random := entry.random:

@@ -11,7 +11,7 @@ from razorbn import CPDAG, DAG, Format, Network, Result
 from razorbn.changes import ScoreChanges
 from razorbn.errors import GraphError, RazorbnError, unknown
 from razorbn.files import read_text
-from razorbn.result import Record
+from razorbn.record import Record
 from razorbn.settings import fields_of, structure, unstructure
 from razorbn.storage import read_class
 from razorbn_plugins.formats.building import make_graph

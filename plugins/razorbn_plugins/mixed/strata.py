@@ -104,7 +104,7 @@ def keep_complete(strata: Strata, side: int, variable: int) -> None:
             order[kept] = row = order[at]
             kept += unsigned(codes[unsigned(row)] >= 0)
         start, ends[count] = stop, kept
-        count += kept > before
+        count += int(kept > before)
     strata.counts[side] = count
 
 

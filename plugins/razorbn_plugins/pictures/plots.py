@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from razorbn import Result, files
-from razorbn.assessment import Assessment
 from razorbn.errors import DataError
-from razorbn.validation import Validation
+from razorbn_plugins.model_choice.assessment import Assessment
+from razorbn_plugins.model_choice.validation import Validation
 from razorbn_plugins.pictures.strokes import BLUE, RED
 
 KINDS = ("svg", "png", "pdf")

@@ -33,4 +33,9 @@ class MMPC(Limits, Strategy):
                 share=self.share,
             )
             run_targets(state, targets)
-        return hand_on(problem, found, Separations(problem.stats["step"], skeleton, testing, self))
+        found = hand_on(problem, found, Separations(problem.stats["step"], skeleton, testing, self))
+        if found.dag is None and problem.clock.expired():  # no later step will have time for one
+            from razorbn_plugins.strategies.orient import Orient
+
+            return Orient().run(problem, found)
+        return found

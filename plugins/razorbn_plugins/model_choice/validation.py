@@ -25,7 +25,7 @@ from razorbn.result import Result
 from razorbn.seeds import check_seed
 from razorbn.settings import structure
 from razorbn.storage import read_dag, read_graph
-from razorbn.unbinning import Unbinned
+from razorbn_plugins.model_choice.unbinning import Unbinned
 
 
 @attrs.frozen

@@ -4,7 +4,7 @@ import pytest
 
 import razorbn
 from razorbn import RazorbnError
-from razorbn.unbinning import Unbinned
+from razorbn_plugins.model_choice.unbinning import Unbinned
 from support import WORKED
 
 DIAMOND, TRUE = WORKED / "diamond.csv", "[a][b|a][c|a][d|b:c]"

@@ -1,0 +1,1 @@
+"""Figures for choosing among models: likelihoods, and cross-validation."""
