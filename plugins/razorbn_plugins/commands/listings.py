@@ -9,7 +9,7 @@ import click
 from razorbn.errors import RazorbnError, RecipeError, unknown
 
 
-def _settings(cls: type) -> str:
+def default_settings(cls: type) -> str:
     import attrs
 
     from razorbn.settings import fields_of, unstructure
@@ -49,7 +49,7 @@ def plugins(name: str | None) -> None:
             try:
                 cls = registry.get(key)
                 lines = (inspect.getdoc(cls) or "").splitlines()[: None if name == key else 1]
-                lines.append(_settings(cls))
+                lines.append(default_settings(cls))
             except RazorbnError as error:
                 lines = [f"broken: {error}"]
             for line in filter(None, lines):
