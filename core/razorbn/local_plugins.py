@@ -5,6 +5,7 @@ import re
 import sys
 import traceback
 import types
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,6 +63,8 @@ def run_source(name: str, source: Source) -> types.ModuleType:
     # numba caches by file, so a worker that lacks this very file must not claim to have it.
     on_disk = source.path.is_file() and source.path.read_bytes() == source.code
     module.__file__ = str(source.path) if on_disk else f"<{source.path}>"
+    module.__loader__ = loader = SourceFileLoader(name, module.__file__)  # tracebacks ask for it
+    module.__spec__ = ModuleSpec(name, loader)
     try:
         exec(compile(source.code, module.__file__, "exec"), vars(module))
         _register_hooks(module)
