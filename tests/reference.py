@@ -14,11 +14,14 @@ from razorbn_plugins.commands.listings import default_settings
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 HEAD = """# Reference
 
-The built-in commands, recipes and components. `razorbn COMMAND --help`, `razorbn recipes NAME` and `razorbn plugins NAME` say the same of whatever is installed.
+The built-in commands, recipes and components. `razorbn COMMAND --help`, `razorbn recipes NAME`
+and `razorbn plugins NAME` say the same of whatever is installed.
 
 ## Commands
 
-Every command takes `--plugin FILE.py`, which runs that file and uses the components that it registers. Results go to standard output and notes to standard error. A mistake is one message and exit status 2.
+Every command takes `--plugin FILE.py`, which runs that file and uses the components that it
+registers. Results go to standard output and notes to standard error. A mistake is one message and
+exit status 2.
 """
 
 

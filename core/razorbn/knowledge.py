@@ -29,6 +29,7 @@ class Knowledge:
 
 
 NO_KNOWLEDGE = Knowledge()
+_PAIRS = ("required", "forbidden", "not_adjacent")
 
 
 def read_knowledge(source: Any) -> Knowledge:
@@ -52,8 +53,12 @@ def read_knowledge(source: Any) -> Knowledge:
 
 def _arcs(key: str, value: Any, folder: Path) -> Any:
     """Let the name of a from/to file stand for a list of pairs."""
-    if key in ("required", "forbidden", "not_adjacent") and isinstance(value, str | os.PathLike):
+    if key in _PAIRS and isinstance(value, str | os.PathLike):
         path = folder / value
         if path.suffix:
             return parse_arcs(read_text(path), path)
+    if key in _PAIRS and isinstance(value, list) and [*map(type, value)] == [str, str]:
+        raise KnowledgeError(
+            f"knowledge.{key}: expected a list of pairs, as in [[{', '.join(value)}]]"
+        )
     return value

@@ -100,6 +100,8 @@ def learn(
             executor=executor,
         )
         found, value = finish(run, run_steps(run, recipe.steps, Findings()))
+    if test is not None and not any("tests_by_rank" in step for step in run.steps):
+        run.note(f"no step of the recipe {recipe.name!r} ran the test; see `razorbn recipes`")
     record = functools.partial(record_of, as_read, table, recipe, known, seed, found.details)
     return _result(run, found, value, record)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from razorbn.caching import cached_property
 from razorbn.compiled import Codes2, Floats, Floats2, Ints
-from razorbn.data.labels import canonical
+from razorbn.data.labels import canonical, spell
 from razorbn.data.table import Table
 from razorbn.errors import DataError, GraphError, unknown
 from razorbn.files import StrPath
@@ -21,6 +21,19 @@ if TYPE_CHECKING:
 
 Assignment = Mapping[str, Any]
 """By variable, a state's name, or a number for a binned or continuous variable."""
+
+
+def _stated(given: Any) -> Assignment:
+    """Take a mapping or a data frame's row."""
+    if given is not None and not hasattr(given, "items"):
+        raise DataError("give evidence and interventions as {variable: value}")
+    return {} if given is None else dict(given.items())
+
+
+def _observed(evidence: Any) -> Assignment:
+    """Leave out the blanks. Text is never one, since any text may be a state."""
+    items = _stated(evidence).items()
+    return {name: value for name, value in items if isinstance(value, str) or spell(value)}
 
 
 def check_family(name: str, parents: int, cells: int) -> None:
@@ -197,7 +210,7 @@ class Network:
         """
         from razorbn.questions import query
 
-        return query(self, targets, evidence or {}, do or {}, engine, seed)
+        return query(self, targets, _observed(evidence), _stated(do), engine, seed)
 
     def most_probable(
         self,
@@ -210,7 +223,7 @@ class Network:
         """Return the jointly most probable values of all the other variables."""
         from razorbn.questions import most_probable
 
-        return most_probable(self, evidence or {}, do or {}, engine, seed)
+        return most_probable(self, _observed(evidence), _stated(do), engine, seed)
 
     def predict(
         self, table: Any, target: str, *, engine: Any = None, seed: int = 0
@@ -218,6 +231,8 @@ class Network:
         """Find `target` in each row from its other cells, summing out blanks and absent columns."""
         from razorbn.prediction import predict
 
+        if not isinstance(target, str):
+            raise DataError("`predict` takes the table, and then the target's name")
         return predict(self, table, target, engine, seed)
 
     def impute(self, table: Any, *, best: bool = False, engine: Any = None, seed: int = 0) -> Table:

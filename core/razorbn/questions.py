@@ -5,7 +5,7 @@ import itertools
 import logging
 import math
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
@@ -145,8 +145,6 @@ def _warn_of_open_edges(network: Network, do: Assignment) -> None:
 
 def _situation(network: Network, evidence: Assignment, do: Assignment, rows: int = 1) -> Table:
     """Make rows that are blank but for what is observed or set."""
-    if not (isinstance(evidence, Mapping) and isinstance(do, Mapping)):
-        raise DataError("give evidence and interventions as {variable: value}")
     if do:
         _warn_of_open_edges(network, do)
     shape = len(network.states), rows

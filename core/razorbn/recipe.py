@@ -127,7 +127,10 @@ def _installed(name: str, heirs: tuple[str, ...]) -> Recipe:
 
 def _from_plain(plain: Any, name: str, folder: Path, heirs: tuple[str, ...]) -> Recipe:
     if not isinstance(plain, Mapping):
-        raise RecipeError(f"the recipe {name!r} must have keys and values, among them `steps`")
+        hint = "; the table goes first" * hasattr(plain, "shape")
+        raise RecipeError(
+            f"the recipe {name!r} must have keys and values, among them `steps`{hint}"
+        )
     if "extends" not in plain:
         return build(Recipe, {"name": name, **plain}, "")  # type: ignore[no-any-return]
     if len(set(heirs)) < len(heirs):
@@ -192,7 +195,14 @@ def _changed(holder: Any, keys: list[str], value: Any, path: str, wanted: Any = 
     if key not in fields and key in steps:
         return _changed(holder, ["steps", *keys], value, path)
     if key not in fields:
-        raise RecipeError(f"{below}: {unknown('key', key, [*fields, *steps])}")
+        inner: dict[str, Any] = {
+            name: getattr(holder, field.name) for name, (_, field) in fields.items()
+        }
+        inner |= {step.name: step.strategy for step in getattr(holder, "steps", ())}
+        paths = [
+            f"{name}.{key}" for name, part in inner.items() if key in fields_of(part.__class__)
+        ]
+        raise RecipeError(f"{below}: {unknown('key', key, paths or [*fields, *steps])}")
     settings = {name: getattr(holder, field.name) for name, (_, field) in fields.items()}
     settings[key] = _changed(settings[key], keys[1:], value, below, fields[key][0])
     return instantiate(cls, settings, path)

@@ -53,7 +53,7 @@ def test_evidence_is_a_state_in_any_spelling_or_a_number_for_a_bin():
         ({"targets": "a", "evidence": {"c": 1}}, "unknown variable 'c'"),
         ({"targets": "a", "evidence": {"either": "noo"}}, "either: unknown state 'noo'"),
         ({"targets": "a", "evidence": {"other": "old"}}, "other: expected a number, or a bin"),
-        ({"targets": "a", "evidence": {"other": float("nan")}}, "other: expected a number"),
+        ({"targets": "a", "evidence": {"other": float("inf")}}, "other: expected a number"),
         ({"targets": "a", "evidence": {"b": 1}, "do": {"b": 0}}, "'b' cannot be both"),
         ({"targets": "a", "evidence": ["b"]}, "variable: value"),
         ({"targets": ["a", "a"]}, "different variables"),

@@ -76,3 +76,31 @@ def test_searches_skip_only_additions_that_lose_hundreds(score):
         skipped += (exact[np.isnan(seen)] - exact[child]).tolist()
     assert len(skipped) > 20
     assert max(skipped) < -500
+
+
+def test_python_may_list_variables_in_any_order():
+    scoring = Scoring(razorbn.scores.get("bic")(), drawn_table(5, 200, 0), cache_megabytes=0)
+    by_mask = scoring.toggles(1, [0, 3], np.arange(5) > 2)
+    for wanted in ([4, 3], np.array([3, 4]), range(3, 5)):
+        assert np.array_equal(scoring.toggles(1, {3, 0}, wanted)[[1, 3, 4]], by_mask[[1, 3, 4]])
+    assert scoring.local_scores([(), [3, 0]])[1] == by_mask[1]
+
+
+@pytest.mark.parametrize(
+    ("child", "parents", "wanted"),
+    [
+        (5, [], []),
+        (-1, [], []),
+        (0, [0], []),
+        (0, [1, 1], []),
+        (0, ["a"], []),
+        (0, [], [9]),
+        (0, [], [True]),
+    ],
+)
+def test_a_wrong_variable_never_reaches_a_kernel(child, parents, wanted):
+    scoring = Scoring(razorbn.scores.get("bic")(), drawn_table(5, 200, 0))
+    with pytest.raises(razorbn.RazorbnError, match="variable"):
+        scoring.toggles(child, parents, wanted)
+    with pytest.raises(razorbn.RazorbnError, match="variable"):
+        scoring.local_scores([()] * 6)

@@ -104,7 +104,7 @@ def test_a_time_limit_keeps_the_resamples_that_are_done():
     razorbn.learn(table, "hc", bootstrap=1)
     result = razorbn.learn(table, "hc", bootstrap=10**5, time_limit=0.3)
     assert result.stats["cut_short"]
-    assert f"only {result.stats['steps'][0]['resamples']:,} of the 100,000" in result.notes[-1]
+    assert f"only {result.stats['steps'][0]['resamples']:,} of the 100,000" in str(result.notes)
 
 
 @pytest.mark.parametrize(

@@ -91,20 +91,24 @@ def test_the_example_score_serves_every_search(example, options):
     assert result.optimal == (options["recipe"] == "exact")
 
 
-def test_the_components_in_the_guide_pass_their_checks(tmp_path, pytestconfig, scratch_registries):
-    guide = (pytestconfig.rootpath / "docs/plugins.md").read_text("utf-8")
+@pytest.fixture
+def guide(pytestconfig, monkeypatch, scratch_registries):
+    monkeypatch.chdir(pytestconfig.rootpath)  # its examples read the survey
+    return (pytestconfig.rootpath / "docs/plugins.md").read_text("utf-8")
+
+
+def test_the_components_in_the_guide_pass_their_checks(tmp_path, guide):
     blocks = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
     (tmp_path / "guide.py").write_text("\n".join(block for block in blocks if ".register" in block))
     names = [name for _, name in offered_by(razorbn.load_plugin(tmp_path / "guide.py").__name__)]
-    assert len(names) == 5
+    assert len(names) == 6
     for name in names:
         check_briefly(name)
     flat, fast = (razorbn.score(TRUTH, WORKED / "diamond.csv", s) for s in ("flat", "fast-flat"))
     assert flat == pytest.approx(fast)
 
 
-def test_a_compiled_score_from_a_notebook_reaches_another_process(pytestconfig, scratch_registries):
-    guide = (pytestconfig.rootpath / "docs/plugins.md").read_text("utf-8")
+def test_a_compiled_score_from_a_notebook_reaches_another_process(guide):
     (block,) = (b for b in re.findall(r"```python\n(.*?)```", guide, re.DOTALL) if "@struct" in b)
     exec(block, {"__name__": "__main__", "razorbn": razorbn})
     dict(checks_for("fast-flat", seeds=1))["ignores the hash seed"]()

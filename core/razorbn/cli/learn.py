@@ -74,7 +74,12 @@ def _trace(event: str, details: Mapping[str, Any]) -> None:
 @click.option("--score", metavar="NAME", help="In place of the recipe's score.")
 @click.option("--test", metavar="NAME", help="In place of the recipe's independence test.")
 @click.option("--max-parents", type=int, metavar="K", help="Most parents for any variable.")
-@click.option("--knowledge", metavar="FILE", help="YAML, a Tetrad file or a from/to list.")
+@click.option(
+    "--knowledge",
+    metavar="FILE",
+    help="YAML such as `{required: [[a, b]], forbidden: [[c, a]], tiers: [[a], [b, c]]}`, "
+    "a Tetrad file or a from/to list.",
+)
 @click.option("--drop", multiple=True, metavar="COLUMN", help="Leave a column out.")
 @click.option("--discrete", multiple=True, metavar="COLUMN", help="Read a column as categories.")
 @click.option("--continuous", multiple=True, metavar="COLUMN", help="Read a column as numbers.")

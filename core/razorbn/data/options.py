@@ -53,6 +53,8 @@ class Columns:
         role_of: dict[str, str] = {}
         for role, members in roles.items():
             for name in members:
+                if name not in names and set(map(tidy, name.split(","))) <= set(names):
+                    raise DataError(f"{name!r} is several columns; repeat the option for each")
                 if name not in names:
                     raise DataError(unknown("column", name, names))
                 if role_of.setdefault(name, role) != role:

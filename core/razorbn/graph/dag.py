@@ -34,10 +34,10 @@ class DAG:
         self.order  # noqa: B018 (raises for a cycle)
 
     @classmethod
-    def from_numbers(cls, variables: tuple[str, ...], parents: Iterable[Iterable[int]]) -> Self:
+    def from_numbers(cls, variables: Sequence[str], parents: Iterable[Iterable[int]]) -> Self:
         """Build from sorted names and each one's parents by number."""
         dag = cls.__new__(cls)
-        dag.variables = variables
+        dag.variables = tuple(variables)
         dag.parent_numbers = tuple([tuple(sorted(members)) for members in parents])
         dag.order  # noqa: B018 (raises for a cycle)
         return dag

@@ -2,9 +2,11 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from razorbn.clock import Alarm, Clock, out_of_time
 from razorbn.compiled import (
@@ -88,7 +90,9 @@ class Scoring:
         )
         price = price_of(score, table)
         if price and table.masks is None and "continuous" not in table.kinds:
-            alone = self.local_scores([()] * variables)
+            alone, sizes = np.empty(variables), np.zeros(variables, np.int32)
+            with python_errors():
+                _score_families(self.scorer, sizes[:0], sizes, alone)
             self.scorer.entropies[:] = -alone - price * (self.scorer.arities - 1)
             self.scorer.price = price
 
@@ -98,17 +102,43 @@ class Scoring:
         with python_errors(), working(self.scorer.crew):
             yield self.scorer
 
-    def toggles(self, child: int, parents: Sequence[int], wanted: Bools) -> Floats:
-        """Call `toggle_scores` from Python. Even an addition that is sure to lose is scored."""
-        scores = np.empty(len(wanted))
+    def toggles(self, child: int, parents: Iterable[int], wanted: ArrayLike) -> Floats:
+        """Call `toggle_scores` from Python. Even an addition that is sure to lose is scored.
+
+        `wanted` lists variables by number, or is a true or false for each.
+        """
+        size, given = len(self.table.names), np.asarray(wanted)
+        if given.dtype != np.bool_:
+            given = np.isin(np.arange(size), self._checked(wanted))
+        if given.shape != (size,):
+            raise PluginError(f"`wanted` needs a true or false for each of the {size} variables")
+        scores, family = np.empty(size), np.array(self._family(child, parents), np.int32)
         with python_errors():
-            _toggle_scores(self.scorer, child, np.array(parents, np.int32), wanted, scores)
+            _toggle_scores(self.scorer, int(child), family, given.copy(), scores)
         return scores
 
-    def local_scores(self, parents: Sequence[Sequence[int]]) -> Floats:
-        """Score each variable with its sorted parents."""
-        sizes = np.fromiter(map(len, parents), np.int32, len(parents))
-        members = np.fromiter(itertools.chain.from_iterable(parents), np.int32)
+    def _checked(self, numbers: Any) -> list[int]:
+        """Kernels check no index, so a wrong one would overwrite memory."""
+        everyone = range(len(self.table.names))
+        for number in numbers:
+            if not (isinstance(number, int | np.integer) and 0 <= number < len(everyone)):
+                raise PluginError(
+                    f"expected a variable's number, 0 to {everyone[-1]}, not {number!r}"
+                )
+        return sorted(numbers)
+
+    def _family(self, child: int, parents: Iterable[int]) -> list[int]:
+        members = self._checked([child, *parents])
+        if len(set(members)) < len(members):
+            raise PluginError(f"the family of variable {child} holds a variable twice: {members}")
+        members.remove(child)
+        return members
+
+    def local_scores(self, parents: Sequence[Iterable[int]]) -> Floats:
+        """Score each variable with its parents."""
+        families = [self._family(child, own) for child, own in enumerate(parents)]
+        sizes = np.fromiter(map(len, families), np.int32, len(families))
+        members = np.fromiter(itertools.chain.from_iterable(families), np.int32)
         scores = np.empty(len(parents))
         with python_errors():
             _score_families(self.scorer, members, sizes, scores)

@@ -9,10 +9,10 @@ import numpy as np
 
 import razorbn
 from razorbn import Findings, Problem, Strategy
-from razorbn.recipe import Recipe, Step
+from razorbn.recipe import Recipe, Step, read_recipe
 from razorbn.scoring import Scoring
 from razorbn_plugins.checks.cases import NotApplicable, describe, random_table, require
-from razorbn_plugins.checks.guarantees import kinds_for
+from razorbn_plugins.checks.guarantees import kinds_for, obeys_the_knowledge, reports_true_scores
 from razorbn_plugins.random_networks import random_network
 
 _EVERY_GRAPH = re.compile(r"(all|every|any) (graph|dag)s?", re.IGNORECASE)
@@ -37,6 +37,13 @@ def keeps_to_earlier_steps(recipe: Recipe, seed: int) -> None:
         all((dag.number(parent) - dag.number(child)) % 2 for parent, child in dag.arcs),
         f"an earlier step joined only odd to even variables, and it returned {describe(dag)}",
     )
+
+
+def builds_on_an_earlier_graph(recipe: Recipe, seed: int) -> None:
+    """Handed hill-climbing's graph, it keeps the guarantees."""
+    later = read_recipe(recipe, {"steps": ["hill-climbing", "..."]})
+    obeys_the_knowledge(later, seed)
+    reports_true_scores(later, seed)
 
 
 def proves_only_what_is_true(recipe: Recipe, seed: int) -> None:

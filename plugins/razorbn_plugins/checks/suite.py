@@ -90,6 +90,7 @@ def _checks(kind: str, made: Any, host: Callable[[], Recipe], seeds: range) -> I
     yield from (check(function, lambda: made, tries) for function in functions)
     if kind == "strategy":
         yield check(strategies.keeps_to_earlier_steps, host, seeds)
+        yield check(strategies.builds_on_an_earlier_graph, host, seeds[:4])
     if kind in ("strategy", "recipe"):
         yield check(strategies.proves_only_what_is_true, host, seeds)
         yield check(strategies.heeds_the_clock, host, seeds[:1])

@@ -11,7 +11,7 @@ from razorbn.errors import DataError
 if TYPE_CHECKING:
     from razorbn import Table
 
-seed_option = click.option("--seed", type=int, default=0, show_default=True)
+seed_option = click.option("--seed", type=int, default=0, show_default=True, help="For chance.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 do_option = click.option(
     "--do", multiple=True, metavar="VARIABLE=VALUE", help="Set a variable by intervention."

@@ -36,7 +36,7 @@ def assess(
 @click.command("cross-validate")
 @click.argument("models", nargs=-1, required=True)
 @click.argument("table")
-@click.option("-k", "--folds", type=int, default=10, show_default=True)
+@click.option("-k", "--folds", type=int, default=10, show_default=True, help="How many.")
 @click.option("--target", metavar="VARIABLE", help="Give the error in predicting this too.")
 @click.option("--knowledge", metavar="FILE", help="For the recipes, as in `learn`.")
 @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change the recipes.")

@@ -45,7 +45,7 @@ def _files(name: str, kind: str, plural: str) -> dict[str, str]:
 
 @click.command("new-plugin")
 @click.argument("name")
-@click.option("--kind", type=click.Choice(list(_RECIPES)), required=True)
+@click.option("--kind", type=click.Choice(list(_RECIPES)), required=True, help="Of component.")
 @click.option(
     "-o",
     "folder",

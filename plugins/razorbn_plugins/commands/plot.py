@@ -1,10 +1,12 @@
 """`razorbn plot`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from razorbn.errors import DataError, RecipeError
+from razorbn_plugins.commands.arguments import seed_option
 
 _PENALTIES = "score.penalty=[32, 16, 8, 4, 2, 1, 0.5, 0.25, 0.125]"
 _output = click.option(
@@ -16,9 +18,19 @@ _output = click.option(
 )
 
 
-@click.group()
+class _Plots(click.Group):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if Path(args[0]).suffix:
+            raise DataError(f"to draw a graph: razorbn convert {args[0]} graph.png")
+        return super().resolve_command(ctx, args)
+
+
+@click.group(cls=_Plots)
 def plot() -> None:
-    """Plot a search's progress, or how well graphs of each size predict."""
+    """Plot a search's progress, or how well graphs of each size predict.
+
+    To draw a graph, `convert` it to .svg, .png or .pdf.
+    """
 
 
 @plot.command()
@@ -37,11 +49,13 @@ def progress(result: str, output: Path) -> None:
 
 @plot.command()
 @click.argument("table")
-@click.option("--recipe", default="hc", metavar="NAME|FILE", show_default=True)
-@click.option("--vary", default=_PENALTIES, metavar="KEY=[VALUES]", show_default=True)
+@click.option("--recipe", default="hc", metavar="NAME|FILE", show_default=True, help="To vary.")
+@click.option(
+    "--vary", default=_PENALTIES, metavar="KEY=[VALUES]", show_default=True, help="The setting."
+)
 @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change a setting.")
-@click.option("--folds", type=int, default=5, show_default=True)
-@click.option("--seed", type=int, default=0, show_default=True)
+@click.option("--folds", type=int, default=5, show_default=True, help="How many.")
+@seed_option
 @_output
 def deviance(
     table: str,

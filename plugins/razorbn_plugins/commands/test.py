@@ -22,7 +22,7 @@ import click
 @click.option("--continuous", multiple=True, metavar="COLUMN", help="Read a column as numbers.")
 @click.option("--missing", multiple=True, metavar="[COLUMN=]MARK", help="One more mark of a blank.")
 @click.option("--weight", metavar="COLUMN", help="It says how often each row counts.")
-@click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the first]")
+@click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the largest]")
 @click.option("--seed", type=int, default=0, help="For tests that use chance.  [default: 0]")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def test(

@@ -23,15 +23,15 @@ class Directions:
 
     def knowledge_of(self, x: str, y: str) -> str:
         """Say what the knowledge says of a pair, if anything."""
-        if {(x, y), (y, x)} & set(self.known.not_adjacent):
-            return "the two may not be adjacent"
+        objections = dict.fromkeys((self.objection(x, y), self.objection(y, x)))
         said = [f"{a} -> {b} is required" for a, b in ((x, y), (y, x)) if (a, b) in self._required]
-        return "; ".join(
-            said
-            or filter(
-                None, (self._ban(x, y) or self._limit(x, y), self._ban(y, x) or self._limit(y, x))
-            )
-        )
+        return "; ".join(said or filter(None, objections))
+
+    def objection(self, parent: str, child: str) -> str:
+        """Say why the knowledge rules an arc out, if it does."""
+        if {(parent, child), (child, parent)} & set(self.known.not_adjacent):
+            return "the two may not be adjacent"
+        return self._ban(parent, child) or self._limit(parent, child)
 
     def of(self, arc: Arc) -> tuple[str, dict[str, Any]]:
         parent, child = arc

@@ -98,6 +98,7 @@ class Evidence:
             else:
                 gains.append(gain)
                 texts.append(f"{text} change {self._score_name} by {_signed(gain)}")
+                texts[-1] += ", but is ruled out" * bool(self.directions.objection(parent, child))
         return "; ".join(texts), {"score_change": max(gains, default=None)}
 
     def _leads(self, start: str, end: str) -> bool:

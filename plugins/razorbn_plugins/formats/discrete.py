@@ -38,8 +38,8 @@ def discrete_network(content: Any) -> Network:
     estimated = fit(network.dag, binned(sample, cuts))
     choices = zip(network.tabular, network.tables, estimated.tables, strict=True)
     report(
-        f"binned the numbers of {listing(cuts)}; .json keeps them, "
-        "and `learn --discretise quantile` learns with bins from the start"
+        f"binned the numbers of {listing(cuts)} by the model's normal distributions, which can "
+        "reach beyond the data; .json keeps them, and `learn --discretise quantile` cuts the data"
     )
     return attrs.evolve(estimated, tables=tuple(own if keep else new for keep, own, new in choices))
 

@@ -54,7 +54,10 @@ def read_edges(text: str) -> DAG | CPDAG:
             for tail, head in _HEADERS:
                 if tail in header and head in header:
                     return _graph(header, [own for own in rows[at:] if own != row], tail, head)
-    raise GraphError("it is no graph: an edge list's header names the columns `from` and `to`")
+    raise GraphError(
+        "it is no graph: an edge list's header names the columns `from` and `to`. "
+        "If it is your table, it goes after the model"
+    )
 
 
 def _graph(header: list[str], rows: list[list[str]], tail: str, head: str) -> DAG | CPDAG:

@@ -83,6 +83,8 @@ def cross_validate(
         seed: For the folds and for learning.
         threads: As for `learn`.
     """
+    if isinstance(model, list | tuple):
+        raise RecipeError("give one model at a time; with the same seed, all meet the same folds")
     source = model if _is_recipe(model) else read_graph(model)
     if isinstance(source, Result):
         knowledge = knowledge or source.record.knowledge

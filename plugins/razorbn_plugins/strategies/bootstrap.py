@@ -10,7 +10,7 @@ from razorbn import CPDAG, Findings, Problem, Strategy, Table
 from razorbn.clock import Clock
 from razorbn.compiled import Bools2
 from razorbn.constraints import Constraints
-from razorbn.errors import RecipeError
+from razorbn.errors import RecipeError, listing
 from razorbn.pipeline import run_steps
 from razorbn.problem import Run
 from razorbn.recipe import Recipe, Step
@@ -93,6 +93,11 @@ class Bootstrap(Strategy):
         dag = consensus(
             (pair for pair in support if pair.edge > self.threshold), problem.constraints
         )
+        if whole.dag and (lost := sorted(set().union(*whole.dag.arcs).difference(*dag.arcs))):
+            problem.note(
+                f"the whole table joins {listing(lost, 6)} to the rest, but by no edge that enough "
+                "resamples agree on; to query or predict, learn without the bootstrap"
+            )
         summary = {"resamples": votes.graphs, "scheme": self.scheme, "threshold": self.threshold}
         details = {**whole.details, "support": {**summary, "pairs": support}}
         return attrs.evolve(whole, details=details).with_graph(dag)
