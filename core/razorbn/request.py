@@ -1,8 +1,13 @@
 """The question that a search puts to a score or a test."""
 
+from collections.abc import Callable, Sized
+from typing import Any
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from razorbn.compiled import Floats, Ints, Struct, struct
+from razorbn.errors import PluginError
 
 
 @struct
@@ -21,6 +26,19 @@ class Request(Struct):
     target: int = 0
     size: int = 0
     count: int = 0
+
+
+def fill_values(
+    values: Floats, function: Callable[[Any], ArrayLike], batch: Sized, of: str
+) -> None:
+    """Call a component's NumPy form on a batch `of` tables or regressions, and keep its numbers."""
+    found = np.asarray(function(batch), np.float64)
+    if found.shape != (len(batch),):
+        raise PluginError(
+            f"{getattr(function, '__qualname__', function)} must return one number for each of "
+            f"the batch's {len(batch)} {of}, but returned the shape {found.shape}"
+        )
+    values[: len(batch)] = found
 
 
 def new_request(variables: int) -> Request:

@@ -36,6 +36,7 @@ METHODS = {
     "hybrid-g2": None,
     "hybrid-permutation": None,
 }
+SURVEY = Path(__file__).parents[2] / "examples" / "survey.csv"
 TAKE_BLANKS = ("pc", "mmpc", "chow-liu")  # the peers' other searches need EM
 
 
@@ -209,7 +210,11 @@ def threads(tables, options):
 
 
 def first_use(tables, options):
-    """The command with an empty cache, less the same again."""
+    """The command with an empty cache, less the same again.
+
+    The survey is the worst case, since it has categories, numbers and blanks.
+    """
+    tables = tables | {"survey": (razorbn.read_table(SURVEY).to_pandas(), None)}
     show_header("Seconds of compiling", *tables)
     for recipe in options.recipes:
         row = []
@@ -233,7 +238,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--times", type=int, default=1, help="the usual size, so many times")
-    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
+    parser.add_argument("--shapes", nargs="*", choices=SHAPES, default=list(SHAPES))
     parser.add_argument("--recipes", nargs="+", choices=METHODS, default=list(METHODS))
     parser.add_argument("--limit", type=float, default=5, help="seconds for one call")
     parser.add_argument("--seed", type=int, default=new_seed())

@@ -9,7 +9,7 @@ from scipy import stats
 
 import razorbn
 from razorbn.errors import DataError, PluginError, RazorbnError
-from razorbn_plugins.rules.checking import random_dags
+from razorbn_plugins.checks.oracle_runs import random_dags
 from razorbn_plugins.separation import lookahead, tester
 from razorbn_plugins.tests.chi_square import critical_value, log_tails
 from razorbn_plugins.tests.expectation import expected_counts

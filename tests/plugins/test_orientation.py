@@ -5,8 +5,8 @@ import pytest
 
 import razorbn
 from razorbn.errors import RecipeError
+from razorbn_plugins.checks.oracle_runs import learn_by_oracle, random_dags
 from razorbn_plugins.orientation.colliders import ColliderRule
-from razorbn_plugins.rules.checking import learn_by_oracle, random_dags
 from separating import Scripted, blank_table, graph, learn_with, true_skeleton
 from support import coded_table, drawn_table
 

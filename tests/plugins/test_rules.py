@@ -4,7 +4,7 @@ import pytest
 
 import razorbn
 from razorbn.errors import PluginError
-from razorbn_plugins.rules.checking import learn_by_oracle, random_dags
+from razorbn_plugins.checks.oracle_runs import learn_by_oracle, random_dags
 from separating import (
     PAPERS_RULES,
     PLAIN,

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import razorbn
-from razorbn_plugins.rules.checking import learn_by_oracle, random_dags
+from razorbn_plugins.checks.oracle_runs import learn_by_oracle, random_dags
 from razorbn_plugins.separation import tester
 from razorbn_plugins.strategies import mmpc
 from separating import (

@@ -13,9 +13,8 @@ from razorbn.counting.index import MAX_PLANES, aligned_words
 from razorbn.counting.planes import CELL_ROWS, MAX_CELLS, count_by_planes
 from razorbn.counting.rows import CELLS_PER_ROW, count_by_rows
 from razorbn.counting.workspace import BATCH_CELLS, Workspace, hand_over
-from razorbn.errors import PluginError
 from razorbn.limits import MAX_FAMILY_CELLS
-from razorbn.request import Request
+from razorbn.request import Request, fill_values
 
 if TYPE_CHECKING:
     from razorbn.data.table import Table
@@ -77,17 +76,9 @@ def counter(table: "Table", reduce: Callback | Callable[[CountBatch], ArrayLike]
 
 
 def _in_numpy(reduce: Callable[[CountBatch], ArrayLike], batch: Batch, table: "Table") -> Callback:
-    def enter() -> None:
-        values = np.asarray(reduce(CountBatch(batch, table)), np.float64)
-        if values.shape != (batch.size,):
-            name = getattr(reduce, "__qualname__", reduce)
-            raise PluginError(
-                f"{name} must return one number for each of the batch's {batch.size} tables, "
-                f"but returned the shape {values.shape}"
-            )
-        batch.values[: batch.size] = values
-
-    return Callback.python(enter)
+    return Callback.python(
+        lambda: fill_values(batch.values, reduce, CountBatch(batch, table), "tables")
+    )
 
 
 @routine

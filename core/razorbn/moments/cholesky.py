@@ -27,7 +27,7 @@ from razorbn.compiled import (
 from razorbn.errors import PluginError
 from razorbn.moments.batch import RegressionBatch, Regressions
 from razorbn.moments.covariance import JITTER, Moments
-from razorbn.request import Request
+from razorbn.request import Request, fill_values
 
 if TYPE_CHECKING:
     from razorbn.data.table import Table
@@ -88,16 +88,9 @@ def regressor(
 def _in_numpy(
     reduce: Callable[[RegressionBatch], ArrayLike], batch: Regressions, table: "Table"
 ) -> Callback:
-    def enter() -> None:
-        values = np.asarray(reduce(RegressionBatch(batch, table)), np.float64)
-        if values.shape != (batch.size,):
-            raise PluginError(
-                f"{getattr(reduce, '__qualname__', reduce)} must return one number for each of "
-                f"the batch's {batch.size} regressions, but returned the shape {values.shape}"
-            )
-        batch.values[: batch.size] = values
-
-    return Callback.python(enter)
+    return Callback.python(
+        lambda: fill_values(batch.values, reduce, RegressionBatch(batch, table), "regressions")
+    )
 
 
 @routine

@@ -10,7 +10,7 @@ import numpy as np
 import razorbn
 from razorbn import DAG, SeparatorRule
 from razorbn_plugins.checks.cases import CheckFailed, describe
-from razorbn_plugins.rules.checking import learn_by_oracle, random_dags
+from razorbn_plugins.checks.oracle_runs import learn_by_oracle, random_dags
 
 _FEWEST = 3
 _EVERY_SHAPE_UP_TO = 5

@@ -1,5 +1,6 @@
 """One thread's workspace, and the rows of a family sorted into strata."""
 
+import weakref
 from typing import Final
 
 import numpy as np
@@ -56,17 +57,26 @@ class Strata(Struct):
     optimism: float = 0.0  # twice the log-likelihood that fitting them gains by chance
 
 
-def new_strata(table: Table, *, any_shape: bool = False) -> Strata:
-    """Allocate the workspace. Pages that no family reaches are never touched."""
+_scales: "weakref.WeakKeyDictionary[Table, tuple[Floats, Floats]]" = weakref.WeakKeyDictionary()
+
+
+def _means_and_spreads(table: Table) -> tuple[Floats, Floats]:
     assert table.values is not None
     means, spreads = np.zeros(len(table.names)), np.ones(len(table.names))
     for variable in np.flatnonzero(np.array(table.arities) == 0):
-        present = table.codes[variable] >= 0
+        present = table.codes[variable] >= 0 if table.index.has_gaps[variable] else slice(None)
         weights = None if table.weights is None else table.weights[present]
         values = table.values[variable, present]
         if len(values) and (weights is None or weights.any()):
             means[variable] = mean = np.average(values, weights=weights)
             spreads[variable] = np.sqrt(np.average((values - mean) ** 2, weights=weights)) or 1
+    return means, spreads
+
+
+def new_strata(table: Table, *, any_shape: bool = False) -> Strata:
+    """Allocate the workspace. Pages that no family reaches are never touched."""
+    assert table.values is not None
+    means, spreads = _scales[table] = _scales.get(table) or _means_and_spreads(table)
     width = min(table.arities.count(0), MAX_PARENTS) + 2
     side = max(width, MAX_COEFFICIENTS)
     return Strata(

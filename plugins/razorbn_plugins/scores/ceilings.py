@@ -14,6 +14,7 @@ from razorbn.compiled import Bools, Callback, Floats, Ints, Struct, kernel, stru
 from razorbn.compiled.callback import NoState
 from razorbn.components.score import Bounds
 from razorbn.counting import Batch
+from razorbn.counting.index import are_whole
 from razorbn.request import Request
 
 
@@ -39,7 +40,7 @@ def likelihood_bounds(table: Table, required: DAG, cost_per_parameter: float) ->
 
 def dirichlet_bounds(table: Table) -> Bounds:
     """Bound a marginal likelihood whose prior treats the child's states alike."""
-    whole_rows = table.weights is None or np.array_equal(table.weights, np.rint(table.weights))
+    whole_rows = table.weights is None or are_whole(table.weights)
     return Bounds(after=_CellCeiling()) if is_plain(table) and whole_rows else Bounds()
 
 

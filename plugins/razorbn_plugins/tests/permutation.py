@@ -13,6 +13,7 @@ from razorbn.compiled import Callback, Floats, Struct, kernel, routine, struct
 from razorbn.compiled.randomness import scramble
 from razorbn.components.independence import CountTest, Question
 from razorbn.counting import Batch
+from razorbn.counting.index import are_whole
 from razorbn.errors import DataError
 from razorbn_plugins.scores.likelihood import sum_n_log_n
 from razorbn_plugins.tests.chi_square import log_tail
@@ -134,7 +135,7 @@ class Permutation(CountTest):
             )
 
     def compiled(self, table: Table, question: Question) -> Callback:
-        if table.weights is not None and (table.weights % 1).any():
+        if table.weights is not None and not are_whole(table.weights):
             raise DataError("the permutation test needs rows with whole-number weights; use g2")
         state = _Permutation(
             contingency=G2(rows_per_cell=self.rows_per_cell).state(table, question),

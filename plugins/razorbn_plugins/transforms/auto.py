@@ -45,7 +45,10 @@ def _is_unruly(table: Table, variable: int) -> bool:
     values, weights = present(table, variable)
     if len(values) < 20:
         return False
-    shares = np.bincount(np.unique(values, return_inverse=True)[1], weights)
+    if weights is None:  # several times quicker without each row's place
+        shares = np.unique(values, return_counts=True)[1]
+    else:
+        shares = np.bincount(np.unique(values, return_inverse=True)[1], weights)
     if shares.max() > _MOST_TIED * shares.sum():
         return True
     deviations = values - np.average(values, weights=weights)
