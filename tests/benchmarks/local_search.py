@@ -36,7 +36,7 @@ def measure(recipe, name, seed):
     seconds, result = timed(frame, "bic")
     rivals = {peer: run(frame) for peer, run in peers.rivals(recipe).items()}
     fastest = min((rival[0] for rival in rivals.values()), default=np.nan)
-    graphs = {peer: razorbn.DAG(frame.columns, arcs) for peer, (_, arcs) in rivals.items()}
+    graphs = {peer: peers.as_graph(frame.columns, arcs) for peer, (_, arcs) in rivals.items()}
     leads = {peer: result.score - razorbn.score(dag, frame, "bic") for peer, dag in graphs.items()}
     show_row(
         f"{name}, {len(frame):,}",

@@ -23,11 +23,11 @@ from razorbn.compiled import (
 )
 from razorbn.compiled.randomness import scramble
 from razorbn.components.score import Score, price_of
-from razorbn.crew import Crew, answer_together, new_crew, working
 from razorbn.data.table import Table
 from razorbn.errors import PluginError
 from razorbn.limits import CACHE_MEGABYTES, MAX_FAMILY_CELLS, MAX_PARENTS
 from razorbn.request import new_request
+from razorbn.scoring.crew import Crew, answer_together, new_crew, working
 
 _ROWS_PER_VARIABLE = 256
 _HOPELESS = 500.0  # a loss that no search would accept

@@ -1,10 +1,9 @@
 """A test bound to a table, as the searches call it: counted, threaded and stopped by the clock."""
 
 import collections
-import contextlib
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Final
 
 import numpy as np
@@ -12,12 +11,14 @@ import numpy as np
 from razorbn import IndependenceTest, Table, tests
 from razorbn.clock import Alarm, Clock, out_of_time
 from razorbn.compiled import (
+    Callback,
     Floats,
     Floats2,
     Ints,
     Ints2,
     Longs,
     Struct,
+    call,
     kernel,
     python_errors,
     routine,
@@ -25,7 +26,6 @@ from razorbn.compiled import (
 )
 from razorbn.components import check_accepts
 from razorbn.components.independence import Question
-from razorbn.crew import Crew, answer_together, new_crew, working
 from razorbn.errors import PluginError
 from razorbn.request import Request, new_request
 
@@ -41,7 +41,7 @@ class Tester(Struct):
     """One thread's way to the test. Answers are left by variable, here and in `question`."""
 
     question: Question
-    crew: Crew
+    answer: Callback
     alarm: Alarm
     arities: Ints
     log_p: Floats
@@ -71,7 +71,7 @@ def _send(tester: Tester) -> None:
         other = request.others[at]
         request.values[at] = question.statistics[other] = question.freedoms[other] = np.nan
     if not out_of_time(tester.alarm, request.count * tester.nanoseconds):
-        answer_together(tester.crew)
+        call(tester.answer, request)
         tester.tests[request.size] += request.count
 
 
@@ -166,46 +166,28 @@ class Testing:
 
     def tester(self, thread: int = 0) -> Tester:
         if thread not in self._testers:
-            self._testers[thread] = self._new_tester(1)
-        return self._testers[thread]
-
-    @contextlib.contextmanager
-    def together(self) -> Iterator[Tester]:
-        """Lend a tester whose threads share each request, for a search that cannot be cut up."""
-        slow = self.clock.elapsed - self._started > _SECONDS_WORTH_THREADS / 4
-        if slow and self.threads > 1:
-            tester = self._testers[-1] = self._new_tester(self.threads)
-        else:
-            tester = self.tester()
-        with python_errors(), working(tester.crew):
-            yield tester
-
-    def _new_tester(self, threads: int) -> Tester:
-        size, nanoseconds = len(self.table.names), self.test.nanoseconds(self.table)
-        statistics, freedoms, log_p = np.empty((3, size))
-        questions = [
-            Question(
+            size, alarm = len(self.table.names), self.clock.alarm()
+            statistics, freedoms, log_p = np.empty((3, size))
+            question = Question(
                 request=new_request(size),
                 statistics=statistics,
                 freedoms=freedoms,
-                alarm=self.clock.alarm(),
+                alarm=alarm,
                 seed=self.seed,
             )
-            for _ in range(threads)
-        ]
-        bound = ((each.request, self.test.bind(self.table, each)) for each in questions)
-        return Tester(
-            question=questions[0],
-            crew=new_crew(bound, nanoseconds // 4 + 1),
-            alarm=questions[0].alarm,
-            arities=self.table.index.arities,
-            log_p=log_p,
-            single=np.empty(1, np.int32),
-            tests=np.zeros(size, np.int64),
-            log_alpha=self.log_alpha,
-            wary=self._wary,
-            nanoseconds=nanoseconds,
-        )
+            self._testers[thread] = Tester(
+                question=question,
+                answer=self.test.bind(self.table, question),
+                alarm=alarm,
+                arities=self.table.index.arities,
+                log_p=log_p,
+                single=np.empty(1, np.int32),
+                tests=np.zeros(size, np.int64),
+                log_alpha=self.log_alpha,
+                wary=self._wary,
+                nanoseconds=self.test.nanoseconds(self.table),
+            )
+        return self._testers[thread]
 
     @property
     def tests_by_rank(self) -> list[int]:

@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 from razorbn import Findings, Problem, Strategy
+from razorbn.compiled import python_errors
 from razorbn_plugins.separation.max_min import new_max_min, run_targets
 from razorbn_plugins.separation.report import Separations, hand_on, start_testing
 from razorbn_plugins.separation.state import Limits, freeze, start_skeleton
@@ -24,14 +25,14 @@ class MMPC(Limits, Strategy):
         skeleton = start_skeleton(testing, problem.constraints)
         freeze(skeleton)
         targets = np.argsort(np.diff(skeleton.starts[:-1]), kind="stable").astype(np.int32)
-        with testing.together() as tester:
-            state = new_max_min(
-                skeleton,
-                tester,
-                budget=self.budget_for(testing),
-                max_rank=self.max_rank,
-                share=self.share,
-            )
+        state = new_max_min(
+            skeleton,
+            testing.tester(),
+            budget=self.budget_for(testing),
+            max_rank=self.max_rank,
+            share=self.share,
+        )
+        with python_errors():
             run_targets(state, targets)
         found = hand_on(problem, found, Separations(problem.stats["step"], skeleton, testing, self))
         if found.dag is None and problem.clock.expired():  # no later step will have time for one
