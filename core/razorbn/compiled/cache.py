@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar
 
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 
 from razorbn.compiled import sources
 
@@ -59,3 +59,17 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         if found is None and (on_miss := KernelCache.on_miss):
             on_miss()
         return found
+
+
+def cache_for(function: Callable[..., Any]) -> Any:
+    """Return a kernel's disk cache, or one that keeps nothing if there can be none."""
+    try:
+        return KernelCache(function)
+    except RuntimeError:  # it was typed at a prompt, or no folder can be written
+        if Path(function.__code__.co_filename).is_file() and not KernelCache.announced:
+            KernelCache.announced = True
+            logging.getLogger("razorbn").warning(
+                "compiling for this run only, since no cache can be written; "
+                "set NUMBA_CACHE_DIR to a folder that can"
+            )
+        return NullCache()

@@ -1,6 +1,5 @@
 """The decorators that compile a function with numba."""
 
-import contextlib
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -13,7 +12,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from razorbn.compiled import sources
-from razorbn.compiled.cache import KernelCache
+from razorbn.compiled.cache import cache_for
 from razorbn.compiled.pipeline import KernelCompiler, RoutineCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -63,8 +62,7 @@ class _Kernel(_Compiled):
     def compile(self, signature: Any) -> Any:
         with global_compiler_lock:
             if isinstance(self._cache, NullCache):  # type: ignore[has-type]
-                with contextlib.suppress(RuntimeError):  # typed at a prompt: no file to cache by
-                    self._cache = KernelCache(self.py_func)
+                self._cache = cache_for(self.py_func)
             nested, compilation.active = compilation.active, True
             started = time.perf_counter()
             try:
