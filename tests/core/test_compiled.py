@@ -40,7 +40,11 @@ def test_a_change_in_another_file_recompiles_and_nothing_else_does(tmp_path):
 @kernel
 def _corners(grid: Floats2, row: Ints, flags: Bools, at: int) -> float:
     grid[at, -1], row[-2], flags[at] = min(row[at], 2.5), max(at, len(grid)), row[unsigned(1)]
-    return grid[-1, unsigned(0)] + min(1, 2, at) + max(0.5, np.nan)
+
+    def closure():
+        return at + 1
+
+    return grid[-1, unsigned(0)] + closure() + min(1, 2, at) + max(0.5, np.nan)
 
 
 @pytest.mark.parametrize("at", [-2, 0, 1])

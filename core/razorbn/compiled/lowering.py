@@ -13,6 +13,8 @@ from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
 from numba.cpython.builtins import do_minmax
 
+from razorbn.compiled import sources
+
 
 class _Lower(Lower):  # type: ignore[misc]
     def delvar(self, name: str) -> None:
@@ -103,3 +105,6 @@ class InlineExtremes(FunctionPass):  # type: ignore[misc]
                 if is_extreme and len(call.args) == 2 and call.func.is_temp:
                     called.value = _EXTREMES[called.value.__name__]
         return True
+
+
+sources.watch(__name__)

@@ -11,11 +11,11 @@ from numba.core import typed_passes, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 
+from razorbn.compiled import sources
 from razorbn.compiled.lowering import InlineExtremes, Lowering
 
 _SWAPS = {
     untyped_passes.WithLifting: InlineExtremes,
-    untyped_passes.InlineClosureLikes: None,
     typed_passes.NopythonRewrites: None,  # fuses arithmetic on whole arrays
     typed_passes.NativeLowering: Lowering,
 }
@@ -72,3 +72,6 @@ class RoutineCompiler(KernelCompiler):
     """Compiles into a library that is only ever linked into others."""
 
     library_class = _ForLinking
+
+
+sources.watch(__name__)
