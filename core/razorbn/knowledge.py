@@ -53,11 +53,13 @@ def read_knowledge(source: Any) -> Knowledge:
 
 def _arcs(key: str, value: Any, folder: Path) -> Any:
     """Let the name of a from/to file stand for a list of pairs."""
-    if key in _PAIRS and isinstance(value, str | os.PathLike):
+    if key not in _PAIRS:
+        return value
+    if isinstance(value, str | os.PathLike):
         path = folder / value
         if path.suffix:
             return parse_arcs(read_text(path), path)
-    if key in _PAIRS and isinstance(value, list) and [*map(type, value)] == [str, str]:
+    if isinstance(value, list) and [*map(type, value)] == [str, str]:
         raise KnowledgeError(
             f"knowledge.{key}: expected a list of pairs, as in [[{', '.join(value)}]]"
         )

@@ -194,15 +194,12 @@ def _changed(holder: Any, keys: list[str], value: Any, path: str, wanted: Any = 
     steps = [step.name for step in getattr(holder, "steps", ())]
     if key not in fields and key in steps:
         return _changed(holder, ["steps", *keys], value, path)
+    settings = {name: getattr(holder, field.name) for name, (_, field) in fields.items()}
     if key not in fields:
-        inner: dict[str, Any] = {
-            name: getattr(holder, field.name) for name, (_, field) in fields.items()
-        }
-        inner |= {step.name: step.strategy for step in getattr(holder, "steps", ())}
+        inner = settings | {step.name: step.strategy for step in getattr(holder, "steps", ())}
         paths = [
             f"{name}.{key}" for name, part in inner.items() if key in fields_of(part.__class__)
         ]
         raise RecipeError(f"{below}: {unknown('key', key, paths or [*fields, *steps])}")
-    settings = {name: getattr(holder, field.name) for name, (_, field) in fields.items()}
     settings[key] = _changed(settings[key], keys[1:], value, below, fields[key][0])
     return instantiate(cls, settings, path)
