@@ -190,7 +190,7 @@ class Network:
         """Return a variable's probabilities, or its `mean` and `sd`, `given` all its parents."""
         from razorbn.questions import distribution
 
-        return distribution(self, name, given or {})
+        return distribution(self, name, _stated(given))
 
     def query(
         self,
@@ -264,7 +264,7 @@ class Network:
         """Draw rows. With the same seed, a longer sample begins with the shorter one."""
         from razorbn.questions import sample
 
-        return sample(self, rows, seed, do or {})
+        return sample(self, rows, seed, _stated(do))
 
     def save(self, path: StrPath) -> None:
         """Write to a file, in the format that its extension names."""

@@ -65,6 +65,13 @@ def test_mistakes_say_which(arguments, message):
         GATE.query(**arguments)
 
 
+def test_sampling_and_distributions_take_values_by_name_as_queries_do():
+    with pytest.raises(RazorbnError, match="variable: value"):
+        GATE.sample(5, do=["a"])
+    with pytest.raises(RazorbnError, match="variable: value"):
+        GATE.distribution("either", ["a", "b"])
+
+
 @pytest.mark.parametrize("target", ["a", "b", "other", None])
 @pytest.mark.parametrize("more", [{}, {"b": 0}])
 def test_impossible_evidence_is_named_wherever_it_lies(target, more):
